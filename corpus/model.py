@@ -1,0 +1,109 @@
+"""The records that every reader yields, whatever its format."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+Markup = Literal["markdown", "html"]
+Visibility = Literal["public", "staff"]
+
+
+class Kind(StrEnum):
+    RELEASE_NOTE = "release_note"
+    KNOWN_ISSUE = "known_issue"
+    THREAD = "thread"
+    ARTICLE = "article"
+    ENCYCLOPEDIA = "encyclopedia"
+    FAQ = "faq"
+
+
+class ItemClass(StrEnum):
+    """What one line of a release note announces."""
+
+    FIX = "fix"
+    KNOWN_ISSUE = "known_issue"
+    LIMITATION = "limitation"
+    FEATURE = "feature"
+    COMPATIBILITY = "compatibility"
+
+
+@dataclass(slots=True)
+class Comment:
+    """A short remark on a post. Shown and searched with that post, and not counted as a reply."""
+
+    text: str
+    author: str | None = None
+    date: datetime | None = None
+
+
+@dataclass(slots=True)
+class Reply:
+    id: str
+    body: str
+    markup: Markup = "markdown"
+    author: str | None = None
+    date: datetime | None = None
+    accepted: bool = False
+    votes: int = 0
+    parent: str | None = None  # the id of the reply that this one answers
+    visibility: Visibility = "public"
+    comments: list[Comment] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Document:
+    """A thread, issue, article or release note. Dates are UTC, without a zone."""
+
+    title: str
+    body: str
+    markup: Markup = "markdown"
+    id: str | None = None  # unique within its source; None for a file that is one document
+    site: str | None = None  # the site that the dump names, which then identifies the source
+    kind: Kind | None = None  # None: tell from the text
+    product: str | None = None
+    version: str | None = None
+    date: datetime | None = None
+    author: str | None = None
+    tags: list[str] = field(default_factory=list)
+    category: str | None = None
+    url: str | None = None
+    license: str | None = None
+    visibility: Visibility = "public"
+    votes: int = 0
+    state: Literal["open", "closed", "fixed"] | None = None
+    affected_versions: list[str] = field(default_factory=list)
+    fixed_versions: list[str] = field(default_factory=list)
+    duplicate_of: str | None = None
+    comments: list[Comment] = field(default_factory=list)
+    replies: list[Reply] = field(default_factory=list)
+    original: str | None = None  # the file's text, where `body` leaves part of it out; never private data
+    file: str = ""  # set by the pipeline: the file's path inside the import
+
+
+class Outcome(StrEnum):
+    REPAIRED = "repaired"  # damaged, and read whole all the same
+    LEFT_OUT = "left_out"  # private or unpublished, and so not imported
+    SKIPPED = "skipped"  # could not be read: the import is partial
+
+
+@dataclass(slots=True)
+class Notice:
+    """Something that the operator should hear about a file or one of its records."""
+
+    outcome: Outcome
+    cause: str
+    place: str = ""
+    file: str = ""
+
+
+Record = Document | Notice
+
+
+class Unreadable(Exception):
+    """A file can't be read, or read any further. The message names the cause."""
+
+    def __init__(self, cause: str, place: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.place = place

@@ -1,0 +1,1 @@
+"""Text to terms, questions to plans, candidates to ranked passages. Knows nothing of users or SQL."""

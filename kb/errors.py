@@ -1,0 +1,13 @@
+"""Failures that callers are meant to show to a person."""
+
+
+class KnowledgeBaseError(Exception):
+    """The message says what is wrong and, where possible, what to do."""
+
+
+class NotFound(KnowledgeBaseError):
+    """Nothing has this address, or the reader may not see it."""
+
+
+class TooLarge(KnowledgeBaseError):
+    """Input is past a documented limit."""
