@@ -38,6 +38,15 @@ class Comment:
 
 
 @dataclass(slots=True)
+class Attachment:
+    """An image or file that came with the dump. The posts refer to it by `reference`, in `src` or `href`."""
+
+    reference: str
+    name: str
+    data: bytes
+
+
+@dataclass(slots=True)
 class Reply:
     id: str
     body: str
@@ -77,6 +86,8 @@ class Document:
     duplicate_of: str | None = None
     comments: list[Comment] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
+    old_paths: list[str] = field(default_factory=list)  # addresses on the old site, such as /t/12, to redirect
+    attachments: list[Attachment] = field(default_factory=list)
     original: str | None = None  # the file's text, where `body` leaves part of it out; never private data
     file: str = ""  # set by the pipeline: the file's path inside the import
 
@@ -97,7 +108,25 @@ class Notice:
     file: str = ""
 
 
-Record = Document | Notice
+@dataclass(slots=True)
+class Withdrawal:
+    """A document that its source marks as deleted, hidden or private: left out, and withdrawn if imported before."""
+
+    id: str
+    cause: str
+    site: str | None = None
+    file: str = ""
+
+
+@dataclass(slots=True)
+class Snapshot:
+    """Yielded last by a reader whose input lists every document of the source, as a database dump does."""
+
+    site: str | None = None
+    file: str = ""
+
+
+Record = Document | Notice | Withdrawal | Snapshot
 
 
 class Unreadable(Exception):

@@ -1,0 +1,84 @@
+"""Turn a reader's Document into what is stored: safe HTML, passages, kind and release."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from html import escape, unescape
+
+from corpus import release_notes
+from corpus.kinds import kind_of
+from corpus.markup import to_html
+from corpus.model import Comment, Document, Kind
+from corpus.passages import Passage, split
+
+MAX_TITLE = 300
+OPENING = ""  # stands for the opening post among the ids of replies
+
+_HEADING = re.compile(r"<h[1-6]>(.{0,600}?)</h[1-6]>", re.DOTALL)
+_TAG = re.compile("<[^<>]*>")
+
+
+@dataclass(slots=True)
+class Post:
+    html: str
+    passages: list[Passage]
+
+
+@dataclass(slots=True)
+class Prepared:
+    title: str
+    kind: Kind
+    product: str | None
+    version: str | None
+    date: datetime | None
+    posts: dict[str, Post]  # by reply id, after OPENING
+
+
+def prepare(document: Document, earlier_html: Mapping[str, str] | None = None) -> Prepared:
+    """`earlier_html` holds the posts as last stored, whose anchors must last."""
+    earlier = earlier_html or {}
+    html = to_html(document.body, document.markup) + _comments(document.comments)
+    headings = [unescape(_TAG.sub("", heading)).strip() for heading in _HEADING.findall(html)]
+    kind = kind_of(document, headings, html[:3000])
+    itemised = kind is Kind.RELEASE_NOTE
+    opening = Post(*split(html, itemised=itemised, earlier_html=earlier.get(OPENING, "")))
+    title = " ".join(document.title.split())[:MAX_TITLE] or _first_words(opening)
+    prepared = Prepared(title, kind, document.product, document.version, document.date, {OPENING: opening})
+    if itemised:
+        _read_release(prepared, document.file)
+    if not opening.passages:  # the title alone must still be found
+        opening.passages.append(Passage("top", (), title))
+    for reply in document.replies:
+        html = to_html(reply.body, reply.markup) + _comments(reply.comments)
+        prefix = f"{reply_anchor(reply.id)}-"
+        post = split(html, itemised=False, earlier_html=earlier.get(reply.id, ""), prefix=prefix)
+        prepared.posts[reply.id] = Post(*post)
+    return prepared
+
+
+def reply_anchor(reply_id: str) -> str:
+    return "r-" + re.sub(r"[^A-Za-z0-9]", "_", reply_id)[:60]
+
+
+def _first_words(post: Post) -> str:
+    return post.passages[0].text.split("\n")[0][:60] if post.passages else "—"
+
+
+def _read_release(prepared: Prepared, file: str) -> None:
+    passages = prepared.posts[OPENING].passages
+    lead = "\n".join(passage.text[:300] for passage in passages[:2] if not passage.is_item)
+    release = release_notes.identify(prepared.title, lead, file)
+    prepared.product = prepared.product or release.product
+    prepared.version = (prepared.version or "").lstrip("vV") or release.version
+    prepared.date = prepared.date or release.date
+    release_notes.classify(passages, prepared.version, prepared.date)
+
+
+def _comments(comments: list[Comment]) -> str:
+    return "".join(
+        f'<blockquote class="comment">{to_html(comment.text, "markdown")}'
+        + (f"<small>— {escape(comment.author)}</small>" if comment.author else "")
+        + "</blockquote>"
+        for comment in comments
+    )

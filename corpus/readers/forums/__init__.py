@@ -1,0 +1,5 @@
+"""Forum dumps and saved threads."""
+
+from corpus.readers.protocol import Reader
+
+READERS: tuple[Reader, ...] = ()

@@ -1,0 +1,61 @@
+"""Markdown, with or without YAML front matter."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+import yaml
+
+from corpus.dates import parse_date
+from corpus.fields import document_from
+from corpus.files import File
+from corpus.markup import plain_text, to_html
+from corpus.model import Kind, Notice, Outcome, Record, Unreadable
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=(?:#.*\n|\n)*[\w-]+:)(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_MARKS = re.compile(
+    r"^#{1,6} \S|^ {0,3}(?:```|~~~)|^={3,}$|^\|? ?:?-{3,}:? ?\||\]\([^\s()]{1,500}\)|\*\*[^*\n]{1,200}\*\*|`[^`\n]{1,200}`",
+    re.MULTILINE,
+)
+_FIRST_HEADING = re.compile(r"\s*(?:# +(.+?)[ #]*|(.+)\n={3,} *)(?:\n|\Z)")
+_TEXT_FIELDS = ("title", "product", "version", "author", "category", "url", "license", "visibility")
+
+
+def recognises(file: File) -> bool:
+    return bool(_FRONT_MATTER.match(file.head) or _MARKS.search(file.head))
+
+
+def read(file: File) -> Iterator[Record]:
+    body = file.text().lstrip("\n")
+    matter: dict[str, Any] = {}
+    if found := _FRONT_MATTER.match(body):
+        matter, body = _front_matter(found[1]), body[found.end() :]
+    if str(matter.get("draft")).lower() == "true" or str(matter.get("published")).lower() == "false":
+        yield Notice(Outcome.LEFT_OUT, "draft")
+        return
+    # Other site generators use some of these names in their own ways, which must not fail the file.
+    fields = {name: matter[name] for name in _TEXT_FIELDS if isinstance(matter.get(name), str)}
+    if heading := _FIRST_HEADING.match(body):
+        title = plain_text(to_html(heading[1] or heading[2], "markdown"))
+        if fields.setdefault("title", title) == title:
+            body = body[heading.end() :]
+    fields["title"] = fields.get("title") or PurePosixPath(file.name).stem
+    document = document_from({**fields, "body": body, "tags": matter.get("tags")})
+    document.date = parse_date(matter.get("date"))
+    kind = re.sub("[ -]", "_", str(matter.get("kind")).lower())
+    document.kind = Kind(kind) if kind in tuple(Kind) else None
+    yield document
+
+
+def _front_matter(text: str) -> dict[str, Any]:
+    try:
+        # The base loader keeps every value as written: version 2.10 must not become the number 2.1.
+        values = yaml.load(text, yaml.BaseLoader)
+        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.BaseLoader)):
+            raise Unreadable("front matter with YAML aliases is not read; write the values out")
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = f"front matter is not valid YAML: {getattr(error, 'problem', error)}"
+        raise Unreadable(cause, f"line {mark.line + 2}" if mark else "") from None
+    return {str(name).lower(): value for name, value in values.items()} if isinstance(values, dict) else {}

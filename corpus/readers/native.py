@@ -1,0 +1,75 @@
+"""Jiehuo's own format: JSON Lines, one document a line."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from corpus import damaged_json
+from corpus.fields import document_from
+from corpus.files import MAX_TEXT_BYTES, File
+from corpus.model import Notice, Outcome, Record, Unreadable
+
+_JSON = re.compile(r'\[?\s*\{\s*"')
+_ONE_A_LINE = re.compile(r'\{[ \t]*"')
+
+
+def recognises(file: File) -> bool:
+    # Any JSON that no other reader wants is judged as ours, so that it gets a message and is not read as prose.
+    return bool(_JSON.match(file.head))
+
+
+def read(file: File) -> Iterator[Record]:
+    titles: Counter[str] = Counter()
+    for place, value in _lines(file) if _ONE_A_LINE.match(file.head) else _whole(file):
+        if isinstance(value, Notice):
+            yield value
+            continue
+        try:
+            document = document_from(value)
+        except Unreadable as error:
+            yield Notice(Outcome.SKIPPED, error.cause, place)
+            continue
+        if document.id is None:
+            titles[document.title] += 1
+            document.id = f"{document.title}#{titles[document.title]}"
+        yield document
+
+
+def _lines(file: File) -> Iterator[tuple[str, Any]]:
+    with file.stream() as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(MAX_TEXT_BYTES), ""), 1):
+            place = f"line {number}"
+            if len(line) == MAX_TEXT_BYTES:
+                raise Unreadable(f"a line longer than {MAX_TEXT_BYTES >> 20} MB; the rest was not read", place)
+            if line.isspace():
+                continue
+            try:
+                yield place, orjson.loads(line)
+            except orjson.JSONDecodeError:
+                yield from _salvaged(line.lstrip("\ufeff"), place)
+
+
+def _salvaged(line: str, place: str) -> Iterator[tuple[str, Any]]:
+    try:
+        value, repaired = damaged_json.load(line)
+        orjson.dumps(value)  # half of a surrogate pair is valid JSON, but not text
+    except Unreadable as error:
+        yield place, Notice(Outcome.SKIPPED, error.cause, place)
+    except orjson.JSONEncodeError as error:
+        yield place, Notice(Outcome.SKIPPED, f"damaged JSON: {error}", place)
+    else:
+        if repaired:
+            yield place, Notice(Outcome.REPAIRED, damaged_json.REPAIRED, place)
+        yield place, value
+
+
+def _whole(file: File) -> Iterator[tuple[str, Any]]:
+    """Records saved as one JSON array, or one record over several lines."""
+    value, repaired = damaged_json.load(file.text())
+    if repaired:
+        yield "", Notice(Outcome.REPAIRED, damaged_json.REPAIRED)
+    for number, record in enumerate(value if isinstance(value, list) else [value], 1):
+        yield f"record {number}", record

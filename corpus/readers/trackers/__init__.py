@@ -1,0 +1,5 @@
+"""Issue trackers' exports and FAQ sheets."""
+
+from corpus.readers.protocol import Reader
+
+READERS: tuple[Reader, ...] = ()

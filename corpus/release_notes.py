@@ -1,0 +1,100 @@
+"""What a release note says of itself: product, version, date, and the class of each item."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from corpus.dates import DATE, find_date
+from corpus.model import ItemClass
+from corpus.passages import Passage
+
+TITLE = re.compile(
+    r"release[ _-]?notes?|change ?log|what[’']?s new|[发發][布佈版行][说說记記日公][明录錄志誌告]|版本[说說更][明新]"
+    r"|更新[日说說记記公][志誌明录錄告]|[变變]更[日记記][志誌录錄]|[发發]行[注備备][记記注註]",
+    re.IGNORECASE,
+)
+VERSION = re.compile(
+    r"(?<![\d.])(?:(?<![A-Za-z])[vV]|(?<![A-Za-z]))(\d+(?:\.\d+){1,3})(?:[ .-]?((?i:alpha|beta|rc))[ .]?(\d+)?)?(?![\d.]\d)"
+)
+_NUMBERING = re.compile(r"^\d{1,2}(?:\.\d{1,2})*[.、]?\s+(?=[^\s(（\d-])")
+_NOT_A_PRODUCT = re.compile(r"(?i)releases?|notes?|docs?|versions?|changelogs?|版本|in|\W*")
+
+# The first that matches decides, so 已知问题修复 is a fix and 兼容性问题修复 too.
+_BY_HEADING = [
+    (ItemClass.KNOWN_ISSUE, r"[未待]修[复復]|[未待]解[决決]|unresolved"),
+    (ItemClass.FIX, r"修[复復正]|已解[决決]|解[决決]的|\bfix|bug ?fix|resolved|^bugs?$"),
+    (ItemClass.KNOWN_ISSUE, r"已知的?(?:[问問][题題]|缺陷|bug)|[遗遺]留[问問]|known (?:issue|bug|problem)"),
+    (ItemClass.LIMITATION, r"(?:使用|已知|功能|^)限制|[约約]束|局限|注意事[项項]|limitation|restriction|caveat"),
+    (
+        ItemClass.COMPATIBILITY,
+        r"[兼相]容性?(?:[变變]|更|升|[说說]|$)|不[兼相]容|行[为為][变變]更|[废廢][弃棄]|[弃棄]用|移除",
+    ),
+    (ItemClass.COMPATIBILITY, r"breaking|deprecat|compatibility|^removed"),
+    (ItemClass.FEATURE, r"新功能|新增|特性|改[进進善]|提升|[优優]化|增[强強]|feature|improve|enhance|^added|^changed"),
+]
+_BY_WORDING = [
+    (ItemClass.FIX, r"(?:[\w /-]{1,20}[:：] ?)?(?:修[复復正]|解[决決]|fix(?:e[sd])?\b|resolved?\b|corrected\b)"),
+    (ItemClass.KNOWN_ISSUE, r"已知[问問][题題]|known issue"),
+    (ItemClass.FEATURE, r"新增|增加|支[持援]|[优優]化|提升|add(?:s|ed)?\b|support\b|improve"),
+]
+_HEADING_RULES = [(item_class, re.compile(pattern, re.IGNORECASE)) for item_class, pattern in _BY_HEADING]
+_WORDING_RULES = [(item_class, re.compile(pattern, re.IGNORECASE)) for item_class, pattern in _BY_WORDING]
+
+
+@dataclass(slots=True)
+class Release:
+    product: str | None
+    version: str | None
+    date: datetime | None
+
+
+def identify(title: str, lead: str, file: str) -> Release:
+    """From the title and the opening text; a title that names no product leaves that to the folder."""
+    named = VERSION.search(title)
+    version = _spelled(named) if named else None
+    in_lead = [_spelled(found) for found in VERSION.finditer(DATE.sub("", lead))]
+    if version:
+        # "2.4" in the title, "2.4.136" in the text
+        number, _, stage = version.partition("-")
+        fuller = (one for one in in_lead if one.startswith(f"{number}.") and one.partition("-")[2] == stage)
+        version = next(fuller, version)
+    elif stated := re.search(rf"(?:版本[号號]?|[Vv]ersion)\s*[:：]\s*{VERSION.pattern}", lead):
+        version = _spelled(stated)
+    name = TITLE.sub("", title[: named.start()] if named else title)
+    name = re.sub(r"(?i)^\s*(?:in|for)\s|\s(?:version|release)\s*$|版本\s*$", "", name).strip(" -–—:：[(（【】")
+    folders = reversed(PurePosixPath(file).parent.parts)
+    product = next((one for one in (name, *folders) if not _NOT_A_PRODUCT.fullmatch(one)), None)
+    return Release(product, version, find_date(f"{title}\n{lead}"))
+
+
+def _spelled(found: re.Match[str]) -> str:
+    number, stage, count = found.groups()
+    return number + (f"-{stage.lower()}" if stage else "") + (f".{count}" if count else "")
+
+
+def classify(passages: list[Passage], version: str | None, date: datetime | None) -> None:
+    """Give each passage its class and release. In a changelog of many releases, the headings name them."""
+    for passage in passages:
+        passage.version, passage.date = version, date
+        for heading in passage.section if version is None else ():
+            if found := VERSION.search(DATE.sub("", heading)):
+                passage.version, passage.date = _spelled(found), find_date(heading)
+                break
+        by_heading = class_by_heading(passage.section)
+        by_wording = next((one for one, rule in _WORDING_RULES if rule.match(passage.text)), None)
+        if by_wording is ItemClass.FIX and by_heading in (None, ItemClass.FEATURE):
+            passage.item_class = by_wording
+        elif passage.is_item or not passage.text.endswith((":", "：")):
+            passage.item_class = by_heading or by_wording
+
+
+def class_by_heading(section: tuple[str, ...]) -> ItemClass | None:
+    """The innermost heading that names a class, except that a sub-heading such as 新增算子 stays under 问题修复."""
+    named = [
+        next((one for one, rule in _HEADING_RULES if rule.search(_NUMBERING.sub("", heading))), None)
+        for heading in reversed(section)
+        if len(heading) <= 40
+    ]
+    classes = [one for one in named if one]
+    return next((one for one in classes if one is not ItemClass.FEATURE), classes[0] if classes else None)
