@@ -1,0 +1,107 @@
+"""The interface language: how it is chosen, remembered and loaded."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from babel.support import NullTranslations, Translations
+from flask import Flask, Response, redirect, request
+from flask.typing import ResponseReturnValue
+from flask_babel import Babel, Domain, get_locale
+
+TRANSLATIONS = Path(__file__).parent / "translations"
+PARAMETER = "lang"
+COOKIE = "language"
+
+
+@dataclass(frozen=True, slots=True)
+class InterfaceLanguage:
+    tag: str  # as in HTML's `lang`
+    name: str  # in the language itself
+
+    @property
+    def locale(self) -> str:
+        return self.tag.replace("-", "_")
+
+
+SIMPLIFIED = InterfaceLanguage("zh-Hans", "简体中文")
+TRADITIONAL = InterfaceLanguage("zh-Hant", "繁體中文")
+ENGLISH = InterfaceLanguage("en", "English")
+LANGUAGES = {language.tag: language for language in (SIMPLIFIED, TRADITIONAL, ENGLISH)}
+
+
+def init_app(app: Flask) -> None:
+    babel = Babel(app, locale_selector=lambda: current_language().locale)
+    babel.domain_instance = _SourceDomain()
+    app.before_request(_drop_choice_from_address)
+    app.after_request(_remember_choice)
+
+
+def current_language() -> InterfaceLanguage:
+    return _just_chosen() or LANGUAGES.get(request.cookies.get(COOKIE, "")) or _browser_language()
+
+
+def switch_url(language: InterfaceLanguage) -> str:
+    """This page in another language. It is only a query string, so it cannot lead anywhere else."""
+    return "?" + urlencode([*_other_arguments(), (PARAMETER, language.tag)])
+
+
+def _just_chosen() -> InterfaceLanguage | None:
+    return LANGUAGES.get(request.args.get(PARAMETER, ""))
+
+
+def _other_arguments() -> list[tuple[str, str]]:
+    return [(name, value) for name, value in request.args.items(multi=True) if name != PARAMETER]
+
+
+def _browser_language() -> InterfaceLanguage:
+    # Generic matching would serve Simplified to zh-TW: browsers name a region, and rarely a script.
+    for tag, quality in request.accept_languages:
+        language, *details = tag.lower().replace("_", "-").split("-")
+        if quality and language == "en":
+            return ENGLISH
+        if quality and language == "zh":
+            return TRADITIONAL if details and details[0] in ("hant", "tw", "hk", "mo") else SIMPLIFIED
+    return ENGLISH
+
+
+def _drop_choice_from_address() -> ResponseReturnValue | None:
+    """Keep the choice out of the address bar, or a shared link would change its reader's language."""
+    if request.method != "GET" or request.url_rule is None or not _just_chosen():
+        return None
+    # The path matched one of our routes, so it is on this site.
+    path, query = quote(request.root_path + request.path), urlencode(_other_arguments())
+    return redirect(f"{path}?{query}" if query else path, 303)
+
+
+def _remember_choice(response: Response) -> Response:
+    if language := _just_chosen():
+        response.set_cookie(COOKIE, language.tag, max_age=timedelta(days=365), httponly=True, samesite="Lax")
+    if response.mimetype == "text/html":
+        response.vary.update(["Accept-Language", "Cookie"])
+        response.headers["Content-Language"] = current_language().tag
+    return response
+
+
+class _SourceDomain(Domain):  # type: ignore[misc]  # Flask-Babel ships no types
+    """Reads .po files directly, so that a checkout and a wheel both work without a build step."""
+
+    def get_translations(self) -> NullTranslations:
+        return _compile(str(get_locale()))
+
+
+@cache
+def _compile(locale: str) -> NullTranslations:
+    source = TRANSLATIONS / f"{locale}.po"
+    if not source.exists():  # the messages themselves are English
+        return NullTranslations()
+    compiled = BytesIO()
+    with source.open("rb") as file:
+        write_mo(compiled, read_po(file))
+    compiled.seek(0)
+    return Translations(compiled)

@@ -1,0 +1,34 @@
+"""The results page."""
+
+from flask import Blueprint, render_template
+
+from web.context import current_base, is_staff
+from web.pages.paging import page_numbers
+from web.pages.selection import Selection
+
+blueprint = Blueprint("search", __name__)
+
+PAGE_SIZE = 10
+DEEPEST_HIT = 1000  # the knowledge base ranks no further
+
+
+@blueprint.route("/search", methods=["GET", "POST"])
+def results() -> str:
+    base = current_base()
+    selection = Selection.from_request("search.results", last_page=DEEPEST_HIT // PAGE_SIZE)
+    if not selection.query:
+        return render_template("search_start.html", examples=base.examples())
+    found = base.ask(
+        selection.query,
+        version=selection.my_version or None,
+        filters=selection.filters,
+        limit=PAGE_SIZE,
+        offset=(selection.page - 1) * PAGE_SIZE,
+        staff=is_staff(),
+    )
+    # With `more`, the total is a lower bound: a full page may have another after it.
+    reachable = found.total
+    if found.more and len(found.hits) == PAGE_SIZE:
+        reachable = max(reachable, selection.page * PAGE_SIZE + 1)
+    pages = page_numbers(selection.page, min(reachable, DEEPEST_HIT), PAGE_SIZE)
+    return render_template("search.html", selection=selection, results=found, pages=pages)

@@ -1,0 +1,64 @@
+"""What a reader has chosen on a list page, and the addresses that change it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+from urllib.parse import urlencode
+
+from flask import request, url_for
+
+from kb.views import FACETS
+
+# Escaped, this many Chinese characters still fit in a server's 4 KB request line.
+MAX_TYPED_LENGTH = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    endpoint: str
+    query: str = ""
+    my_version: str = ""
+    filters: dict[str, list[str]] = field(default_factory=dict)
+    page: int = 1
+
+    @classmethod
+    def from_request(cls, endpoint: str, last_page: int) -> Self:
+        values = request.values
+        chosen = {facet: list(dict.fromkeys(filter(None, values.getlist(facet)))) for facet in FACETS}
+        return cls(
+            endpoint=endpoint,
+            query=values.get("q", "").replace("\r\n", "\n").strip(),
+            my_version=values.get("my_version", "").strip(),
+            filters={facet: wanted for facet, wanted in chosen.items() if wanted},
+            page=min(max(values.get("page", 1, type=int), 1), last_page),
+        )
+
+    @property
+    def pasted(self) -> bool:
+        """A log travels in the body of a POST: it is too long for an address, and may hold secrets."""
+        return "\n" in self.query or len(self.query) > MAX_TYPED_LENGTH
+
+    @property
+    def chosen(self) -> list[tuple[str, str]]:
+        return [(facet, value) for facet, values in self.filters.items() for value in values]
+
+    @property
+    def url(self) -> str:
+        arguments = [
+            ("q", "" if self.pasted else self.query),
+            *self.chosen,
+            ("my_version", self.my_version),
+            ("page", str(self.page) if self.page > 1 else ""),
+        ]
+        query_string = urlencode([(name, value) for name, value in arguments if value])
+        return url_for(self.endpoint) + (f"?{query_string}" if query_string else "")
+
+    def toggled(self, facet: str, value: str) -> Self:
+        values = self.filters.get(facet, [])
+        values = [other for other in values if other != value] if value in values else [*values, value]
+        return replace(self, filters={**self.filters, facet: values}, page=1)
+
+    def unfiltered(self) -> Self:
+        return replace(self, filters={}, page=1)
+
+    def at_page(self, page: int) -> Self:
+        return replace(self, page=page)
