@@ -1,0 +1,160 @@
+"""A concept is one thing that a question mentions, with every form in which this index could say it."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from indexer import numerals, pairs
+from indexer.analysis import Analyser, atoms_of, is_han, joined, name_parts, stem
+from indexer.engines.protocol import Labels, Leaf, Phrase, Query, Searcher, Word
+from indexer.segmenting import Piece, segment
+from indexer.vocabulary import Vocabulary
+
+CORRECTED = 0.8
+_MAX_ALTERNATIVES = 10
+_CUT_DIFFERENTLY = 0.6  # a word's characters in a row, where the segmenter saw other words
+_PARTS_WORTH = 0.8  # of the whole, when all are found apart
+_CHARACTERS_WORTH = 0.4
+_EVERYDAY_OFFSET = 2.5  # between a word's rarity in running text and among passages
+_CODE = re.compile(r"(?=.*\d)[a-z\d.]+")
+
+
+class Form(NamedTuple):
+    key: str
+    leaf: Leaf  # its weight is the form's strength: 1 for the word as typed
+    frequency: int
+    is_correction: bool = False
+
+
+@dataclass(slots=True)
+class Concept:
+    text: str
+    key: str
+    forms: list[Form]
+    weight: float = 0.0
+    parts: list[tuple["Concept", float]] = field(default_factory=list)  # each with its share of the weight
+    is_name: bool = False  # a Latin word that no dictionary has: a product, function, device or code
+
+    @property
+    def is_code(self) -> bool:
+        return _CODE.fullmatch(self.key) is not None
+
+
+class Conceiver:
+    """Makes concepts for one state of the index, as seen by one kind of reader."""
+
+    def __init__(self, searcher: Searcher, analyser: Analyser, vocabulary: Vocabulary, visible: Labels) -> None:
+        self.searcher = searcher
+        self.analyser = analyser
+        self.vocabulary = vocabulary
+        self.visible = visible
+        self._made: dict[tuple[str, bool], Concept] = {}
+
+    def concept(self, piece: Piece, with_parts: bool = True) -> Concept:
+        if made := self._made.get((piece.text, with_parts)):
+            return made
+        key = piece.key
+        own = self.own_forms(piece)
+        concept = Concept(piece.text, key, own + self._alternatives(key))
+        concept.is_name = not any(map(is_han, key)) and not self.vocabulary.is_word(key)
+        if with_parts:
+            self._add_parts(concept, piece)
+            if concept.is_name and not concept.parts and not self.occurs(own):
+                concept.forms += self._respellings(piece)
+        concept.weight = self._weight(concept)
+        if len(self._made) > 20_000:
+            self._made.clear()
+        self._made[piece.text, with_parts] = concept
+        return concept
+
+    def occurs(self, forms: list[Form]) -> bool:
+        """In a passage that the reader may see."""
+        leaves = [form.leaf for form in forms]
+        if not leaves or max(form.frequency for form in forms) > 200:
+            return bool(leaves)
+        return bool(self.searcher.top(Query([leaves], labels=self.visible), 1))
+
+    def forms(self, strengths: dict[str, float], is_correction: bool = False) -> list[Form]:
+        """Those of the keys that the index holds."""
+        leaves = [self._leaf(key, strength) for key, strength in strengths.items()]
+        counted = zip(strengths, leaves, self.searcher.frequencies(leaves), strict=True)
+        return [Form(key, leaf, frequency, is_correction) for key, leaf, frequency in counted if frequency]
+
+    def _leaf(self, key: str, strength: float) -> Leaf:
+        is_word = " " not in key and (not is_han(key) or len(key) == 1 or self.analyser.knows(key))
+        return Word(key, strength) if is_word else Phrase(tuple(atoms_of(key)), strength)
+
+    def own_forms(self, piece: Piece) -> list[Form]:
+        key = piece.key
+        strengths = {key: 1.0} | dict.fromkeys(numerals.other_spellings(key), 1.0)
+        if " " in key and not any(map(is_han, key)):
+            strengths[joined(re.findall(r"[^\W_][^\s./:_-]*", piece.text))] = 1.0
+        forms = self.forms(strengths)
+        if isinstance(self._leaf(key, 1), Word) and is_han(key):
+            loose = Phrase(tuple(key), _CUT_DIFFERENTLY)
+            if (frequency := self.searcher.frequencies([loose])[0]) > sum(form.frequency for form in forms):
+                forms.append(Form(key, loose, frequency))
+        return forms
+
+    def _alternatives(self, key: str) -> list[Form]:
+        strengths = dict.fromkeys(pairs.learned(key, self.searcher, self.visible), pairs.STRENGTH)
+        for other, strength in self.vocabulary.alternatives(key).items():
+            # One character has too many senses to stand in for a longer word on its own say.
+            strengths[other] = max(strengths.get(other, 0), strength * (0.7 if len(other) == 1 else 1))
+        forms = self.forms(strengths)
+        return sorted(forms, key=lambda form: (-form.leaf.weight, -form.frequency))[:_MAX_ALTERNATIVES]
+
+    def _add_parts(self, concept: Concept, piece: Piece) -> None:
+        if numerals.other_spellings(piece.key):
+            pieces = [Piece(piece.key[-1], piece.key[-1], 0, 0)]
+        elif " " in piece.key or is_han(piece.key):
+            pieces = segment(piece.text, self.analyser, self.vocabulary, whole=False)
+        elif sum(form.frequency for form in concept.forms) < 3 and not self.vocabulary.is_word(piece.key):
+            pieces = [Piece(part, stem(part), 0, 0) for part in name_parts(piece.text) or self._halves(piece.text)]
+        else:
+            return
+        parts = [self.concept(one, with_parts=False) for one in pieces if not one.is_stopword and one.key != piece.key]
+        characters = all(len(part.key) == 1 for part in parts)
+        if characters:  # a character hints at a word's meaning, but its own synonyms don't
+            parts = [Concept(p.text, p.key, [f for f in p.forms if f.key == p.key], p.weight) for p in parts]
+        worth = _CHARACTERS_WORTH * len(parts) / len(pieces or [0]) if characters else _PARTS_WORTH
+        total = sum(part.weight for part in parts)
+        concept.parts = [(part, worth * part.weight / total) for part in parts]
+
+    def _halves(self, word: str) -> list[str]:
+        """raftlog → raft, log, where the index has both."""
+        if not word.isalpha():
+            return []
+        splits = [(word[:n], word[n:]) for n in range(2, len(word) - 2)]
+        counts = self.searcher.frequencies([Word(stem(half)) for split in splits for half in split])
+        best = max(zip(map(min, counts[::2], counts[1::2]), splits, strict=True), default=None)
+        return list(best[1]) if best and best[0] else []
+
+    def _respellings(self, piece: Piece) -> list[Form]:
+        """For a Latin word that is nowhere to be found. Anything with a digit is left as typed."""
+        word = piece.text.lower()
+        if not (word.isalpha() and word.isascii()) or len(word) < 5:
+            return []
+        known = [one for one in self.searcher.words_from(word[:2], self.visible) if one.isalpha()]
+        near = process.extract(piece.key, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=3)
+        nearest = [one for one, distance, _ in near if distance == near[0][2]]
+        return self.corrections(self.vocabulary.spelled(word) + nearest)
+
+    def corrections(self, keys: list[str]) -> list[Form]:
+        forms = self.forms(dict.fromkeys(keys, CORRECTED), is_correction=True)
+        return [form for form in forms if self.occurs([form])][:3]
+
+    def _weight(self, concept: Concept) -> float:
+        """The rarity of the concept as a whole, however it is worded."""
+        mentions = sum(form.frequency * form.leaf.weight**2 for form in concept.forms)
+        weight = math.log(1 + (self.searcher.size + 1) / (mentions + 1))
+        if concept.parts and len(concept.parts[0][0].key) > 1:
+            weight = min(weight, sum(part.weight for part, _ in concept.parts))
+        # A word of everyday speech is rare in manuals, and tells little all the same.
+        if rarity := self.vocabulary.everyday_rarity(concept.key):
+            weight = min(weight, rarity - _EVERYDAY_OFFSET)
+        return max(weight, 0.1)

@@ -1,0 +1,43 @@
+"""How likely it is that the best hit answers the question."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from indexer.planning import Plan
+from indexer.ranking import Ranked, fitted
+
+
+def evidence(plan: Plan, hits: list[Ranked]) -> dict[str, float]:
+    best = hits[0]
+    signals = best.signals
+    weights = np.array([concept.weight for concept in plan.concepts])
+    found = best.strength.max(0)
+    names = np.array([concept.is_name for concept in plan.concepts])
+    unknown = np.array([not concept.forms for concept in plan.concepts])
+    missed = (1 - found) * weights
+    others = [hit.score for hit in hits[1:10]]
+    return {
+        "bias": 1.0,
+        "coverage": signals["coverage"],
+        "in one sentence": signals["in one sentence"],
+        "line explained": signals["line explained"],
+        "share of scores": 1 / (1 + sum(math.exp(min(score - best.score, 30)) for score in others)),
+        "weight found": math.log1p(found @ weights),
+        "worst miss": float(missed.max() / weights.max()),
+        "name missed": float((missed * names * (found < 0.5)).max() / weights.max()),
+        "unknown to the site": float((missed * unknown).sum() / weights.sum()),
+        "release item": float(best.candidate.group is not None),
+    }
+
+
+def confidence(plan: Plan, hits: list[Ranked], weights: Mapping[str, float] | None = None) -> float:
+    if not hits or not plan.concepts or hits[0].signals["other device"]:
+        return 0.0
+    weights = weights or fitted("confidence")
+    return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in evidence(plan, hits).items())))
+
+
+def is_confident(plan: Plan, hits: list[Ranked]) -> bool:
+    return confidence(plan, hits) >= 0.5

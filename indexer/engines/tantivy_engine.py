@@ -1,0 +1,131 @@
+"""Tantivy: the default engine."""
+
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from threading import Lock
+
+import tantivy
+from tantivy import Occur
+
+from indexer.engines.protocol import Entry, Labels, Leaf, Query, Word
+
+_WRITER_MEMORY = 128_000_000
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field("document", indexed=True)
+    for name, detail in (("words", "freq"), ("atoms", "position"), ("labels", "basic")):
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option=detail)
+    builder.add_bytes_field("payload", stored=True)
+    return builder.build()
+
+
+_SCHEMA = _schema()
+
+
+class Index:
+    def __init__(self, folder: Path, create: bool) -> None:
+        if create:
+            tantivy.Index(_SCHEMA, str(folder))
+        self._folder = folder
+        self._manifest = folder / "meta.json"
+        self._index = self._open()
+        self._lock = Lock()
+        self._current: tuple[bytes, Searcher] | None = None
+
+    def _open(self) -> tantivy.Index:
+        index = tantivy.Index.open(str(self._folder))
+        index.config_reader("manual")
+        return index
+
+    def searcher(self) -> "Searcher":
+        manifest = self._manifest.read_bytes()
+        with self._lock:
+            if self._current is None or self._current[0] != manifest:
+                self._index.reload()
+                self._current = (manifest, Searcher(self._index.searcher()))
+            return self._current[1]
+
+    def write(self, removed_documents: Iterable[int], entries: Iterable[Entry]) -> None:
+        # An index opened before another process wrote doesn't know that process's files, and would never delete them.
+        writer = self._open().writer(_WRITER_MEMORY, 1)
+        try:
+            if removed := list(removed_documents):
+                writer.delete_documents_by_query(tantivy.Query.term_set_query(_SCHEMA, "document", removed))
+            for entry in entries:
+                document = tantivy.Document()
+                document.add_integer("document", entry.document)
+                document.add_text("words", entry.words)
+                document.add_text("atoms", entry.atoms)
+                document.add_text("labels", entry.labels)
+                document.add_bytes("payload", entry.payload)
+                writer.add_document(document)
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()
+
+
+class Searcher:
+    def __init__(self, searcher: tantivy.Searcher) -> None:
+        self._searcher = searcher
+        self.size = searcher.num_docs
+
+    def frequencies(self, leaves: Sequence[Leaf]) -> list[int]:
+        return [self._frequency(leaf) for leaf in leaves]
+
+    def _frequency(self, leaf: Leaf) -> int:
+        if isinstance(leaf, Word):
+            return self._searcher.doc_freq("words", leaf.text)
+        rarest = min(self._searcher.doc_freq("atoms", atom) for atom in leaf.atoms)
+        return self._count(_leaf(leaf)) if rarest and len(leaf.atoms) > 1 else rarest
+
+    def count(self, query: Query) -> int:
+        return self._count(self._query(query))
+
+    def _count(self, query: tantivy.Query) -> int:
+        return int(self._searcher.search(query, 1, count=True).count)  # type: ignore[attr-defined]
+
+    def top(self, query: Query, limit: int) -> list[tuple[float, bytes]]:
+        hits = self._searcher.search(self._query(query), limit, count=False).hits
+        return [(score, self._searcher.doc(address)["payload"][0]) for score, address in hits]
+
+    def words_from(self, prefix: str, labels: Labels) -> list[str]:
+        if not (found := self._searcher.terms_with_prefix("words", prefix)) or not labels:
+            return [word for word, _ in found]
+        within = self._query(Query(labels=labels))
+        return [word for word, count in self._searcher.terms_with_prefix("words", prefix, within) if count]
+
+    def _query(self, query: Query) -> tantivy.Query:
+        groups = [[self._weighted(leaf) for leaf in group] for group in query.wanted]
+        best = [one[0] if len(one) == 1 else tantivy.Query.disjunction_max_query(one) for one in groups]
+        needed = [_any([_term("labels", label) for label in group]) for group in query.labels]
+        needed += map(_leaf, query.required)
+        clauses = [(Occur.Must, _any(best) if best else tantivy.Query.all_query())]
+        clauses += [(Occur.Must, tantivy.Query.const_score_query(one, 0.0)) for one in needed]
+        clauses += [(Occur.MustNot, _leaf(leaf)) for leaf in query.excluded]
+        return clauses[0][1] if len(clauses) == 1 else tantivy.Query.boolean_query(clauses)
+
+    def _weighted(self, leaf: Leaf) -> tantivy.Query:
+        """Tantivy always multiplies by its own rarity, so divide that out."""
+        field, terms = ("words", (leaf.text,)) if isinstance(leaf, Word) else ("atoms", leaf.atoms)
+        counts = [min(self._searcher.doc_freq(field, term), self.size) for term in terms]
+        rarity = sum(math.log(1 + (self.size - count + 0.5) / (count + 0.5)) for count in counts)
+        return tantivy.Query.boost_query(_leaf(leaf), leaf.weight / rarity)
+
+
+def _term(field: str, text: str) -> tantivy.Query:
+    return tantivy.Query.term_query(_SCHEMA, field, text, "basic" if field == "labels" else "freq")
+
+
+def _leaf(leaf: Leaf) -> tantivy.Query:
+    if isinstance(leaf, Word):
+        return _term("words", leaf.text)
+    if len(leaf.atoms) == 1:  # a phrase of one word panics
+        return _term("atoms", leaf.atoms[0])
+    return tantivy.Query.phrase_query(_SCHEMA, "atoms", list(leaf.atoms))
+
+
+def _any(queries: list[tantivy.Query]) -> tantivy.Query:
+    return tantivy.Query.boolean_query([(Occur.Should, query) for query in queries])

@@ -1,0 +1,65 @@
+"""Fold away differences of width, look-alike radicals and script, one character for one, so that offsets hold."""
+
+import re
+import unicodedata
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+HAN = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"  # kana and hangul are cut the same way
+
+# PDF extraction gives these radicals for the characters that they look like. NFKC doesn't know them.
+_RADICALS = (
+    "⺁厂⺇几⺌小⺎兀⺏尢⺐尢⺒巳⺓幺⺛旡⺜日⺝月⺟母⺠民⺢水⺤爪⺧牛⺩王⺬示⺮竹⺲网⺶羊⺸羊⺻聿⺼月⻁虎⻂衣⻃西⻄西⻅见⻆角⻇角⻉贝⻊足"
+    "⻋车⻑長⻒長⻓长⻔门⻗雨⻘青⻙韦⻚页⻛风⻜飞⻝食⻡首⻢马⻣骨⻤鬼⻥鱼⻦鸟⻧卤⻨麦⻩黄⻪黾⻫齐⻬齐⻭齿⻮齿⻯龙⻰龙⻱龟⻲龟⻳龟"
+)
+_SAME_WORD = "帐账著着妳你牠它’'‘'"  # spellings that OpenCC keeps apart and writers mix
+_COMPATIBILITY_RANGES = [(0xA0, 0xA1), (0x2000, 0x200B), (0x2460, 0x2469), (0x2F00, 0x3001), (0xF900, 0xFAFF)]
+_FULL_WIDTH = range(0xFF01, 0xFF5F)
+_SENTENCE_MARKS = "！？；，"  # kept, since their half-width forms also occur inside code
+
+
+def opencc_table(name: str) -> dict[str, list[str]]:
+    text = (files("opencc") / "dictionary" / f"{name}.txt").read_text("utf-8")
+    return {key: values for key, *values in map(str.split, text.splitlines())}
+
+
+@cache
+def _table() -> dict[int, str]:
+    codes = [*_FULL_WIDTH, *(code for start, end in _COMPATIBILITY_RANGES for code in range(start, end))]
+    step = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in codes if chr(code) not in _SENTENCE_MARKS}
+    for name in ("TWVariantsRev", "HKVariantsRev", "TSCharacters"):
+        step |= {key: values[0] for key, values in opencc_table(name).items()}
+    for pairs in (_RADICALS, _SAME_WORD):
+        step |= dict(zip(pairs[::2], pairs[1::2], strict=True))
+    table = {}
+    for char in step:
+        chain = [char]
+        while (following := step.get(chain[-1], chain[-1])) not in chain and len(following) == 1:
+            chain.append(following)
+        # Variants can lead round in a circle (么 → 幺 → 么); all of them then take one spelling.
+        circle = chain[chain.index(following) :] if following in chain else chain[-1:]
+        table[ord(char)] = min(circle)
+    return table
+
+
+def fold(text: str) -> str:
+    """Letter case is kept, since it parts the words of an identifier."""
+    return text if text.isascii() else text.translate(_table())
+
+
+@cache
+def _script_only() -> tuple[frozenset[str], frozenset[str]]:
+    traditional = {key for key, values in opencc_table("TSCharacters").items() if key not in values}
+    simplified = {key for key, values in opencc_table("STCharacters").items() if key not in values}
+    return frozenset(traditional), frozenset(simplified)
+
+
+def language_of(text: str) -> Literal["en", "zh-Hans", "zh-Hant"]:
+    han = re.findall(f"[{HAN}]", text)
+    # Chinese around a pasted log is still Chinese; one Chinese name in an English sentence is not.
+    english = len(re.findall(r"(?i)\b(?:the|is|are|does|do|why|how|what|which|of|to|in|on|a|with)\b", text))
+    if len(han) <= english * 2:
+        return "en"
+    traditional, simplified = _script_only()
+    return "zh-Hant" if sum(c in traditional for c in han) > sum(c in simplified for c in han) else "zh-Hans"

@@ -1,0 +1,137 @@
+"""From a question to a plan: its concepts, and the query that fetches candidates."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from indexer.analysis import atoms_of, is_han, joined
+from indexer.concepts import Conceiver, Concept
+from indexer.engines.protocol import Labels, Leaf, Phrase, Query, Word
+from indexer.folding import fold
+from indexer.segmenting import Piece, segment
+from indexer.syntax import Request
+
+MAX_CONCEPTS = 40
+_MAX_TEXT = 2000
+_COHESION = 0.02  # of the rarest character's passages that must hold the whole, for it to be a word
+
+_ASKS = re.compile(
+    r"如何|怎么(?!办|回事)|怎样|[吗呢?？]\s*$|是否|能否|可以|能不能|有没有|什么|哪|多少|区别|^想"
+    r"|^(?:how|what|which|where|can|does|is|do|should|are)\b|\bdifference\b",
+    re.IGNORECASE,
+)
+_NEGATIONS = frozenset(["不", "没", "没有", "未", "无法", "不能", "不会", "not", "cannot", "can't", "doesn't", "won't"])
+
+
+@dataclass(slots=True)
+class Plan:
+    request: Request
+    concepts: list[Concept]
+    neighbours: list[str]  # keys of adjacent words together, which show nearness
+    negated: list[int]  # concepts that follow a negation
+    asks: bool  # how or what, rather than telling of a fault
+
+    def query(self, labels: Labels) -> Query:
+        wanted = [group for concept in self.concepts for group in _groups(concept) if group]
+        required = [Phrase(tuple(atoms_of(key))) for key in self.request.phrases]
+        excluded: list[Leaf] = [Phrase(tuple(atoms_of(key))) for key in self.request.exclusions]
+        excluded += [Word(key) for key in self.request.exclusions if " " not in key]
+        return Query(wanted, required, excluded, labels)
+
+
+def _groups(concept: Concept) -> Iterator[list[Leaf]]:
+    def leaves(one: Concept, weight: float) -> list[Leaf]:
+        return [form.leaf._replace(weight=form.leaf.weight * weight) for form in one.forms]
+
+    yield leaves(concept, concept.weight)
+    for part, share in concept.parts:
+        # Common characters are slow to search for, and add nothing to a word that is found whole.
+        if len(part.key) > 1 or not concept.forms:
+            yield leaves(part, concept.weight * share * (0.6 if concept.forms else 1))
+
+
+def make_plan(request: Request, conceiver: Conceiver) -> Plan:
+    text = request.text[:_MAX_TEXT]
+    pieces = _with_longer_words(text, segment(text, conceiver.analyser, conceiver.vocabulary), conceiver)
+    kept = [piece for piece in pieces if not piece.is_stopword] or pieces
+    concepts = _with_respelled_runs(text, kept, conceiver)
+    distinct = list({concept.key: concept for concept in concepts}.values())
+    if len(distinct) > MAX_CONCEPTS:
+        telling = sorted(distinct, key=lambda concept: (not concept.forms, -concept.weight))[:MAX_CONCEPTS]
+        distinct = [concept for concept in distinct if any(concept is one for one in telling)]
+    place = {concept.key: n for n, concept in enumerate(distinct)}
+    adjacent = list(itertools.pairwise(pieces))
+    negated = [place[b.key] for a, b in adjacent if fold(a.text).lower() in _NEGATIONS and b.key in place]
+    neighbours = [_together(a, b) for a, b in adjacent if not (a.is_stopword and b.is_stopword)]
+    return Plan(request, distinct, list(dict.fromkeys(neighbours))[:60], negated, bool(_ASKS.search(fold(text))))
+
+
+def _together(left: Piece, right: Piece) -> str:
+    return left.key + ("" if is_han(left.key[-1]) and is_han(right.key) else " ") + right.key
+
+
+def _merged(text: str, run: list[Piece]) -> Piece:
+    start, end = run[0].start, run[-1].end
+    glue = "" if is_han(run[0].key) else " "
+    return Piece(text[start:end], glue.join(piece.key for piece in run), start, end)
+
+
+def _with_longer_words(text: str, pieces: list[Piece], conceiver: Conceiver) -> list[Piece]:
+    """Join pieces that the site's own text treats as one word: 飞 + 桨, BERT + Large."""
+    result: list[Piece] = []
+    n = 0
+    while n < len(pieces):
+        runs = [pieces[n : n + size] for size in (4, 3, 2) if n + size <= len(pieces)]
+        run = next((run for run in runs if _is_one_word(text, run, conceiver)), pieces[n : n + 1])
+        result.append(_merged(text, run) if len(run) > 1 else run[0])
+        n += len(run)
+    return result
+
+
+def _is_one_word(text: str, run: list[Piece], conceiver: Conceiver) -> bool:
+    searcher = conceiver.searcher
+    if all(len(piece.key) == 1 and is_han(piece.key) for piece in run) and run[-1].end - run[0].start == len(run):
+        if run[0].is_stopword or run[-1].is_stopword or run[0].key in _NEGATIONS:
+            return False
+        characters = tuple(piece.key for piece in run)
+        whole, *each = searcher.frequencies([Phrase(characters), *(Phrase((one,)) for one in characters)])
+        return whole > _COHESION * min(each) and conceiver.occurs(conceiver.own_forms(_merged(text, run)))
+    if len(run) == 2 and not any(piece.is_stopword or " " in piece.key or is_han(piece.key) for piece in run):
+        if text[run[0].end : run[1].start] != " " or run[0].key.isdigit():
+            return False
+        # Written as one word somewhere, which matching the two apart would miss.
+        return bool(searcher.frequencies([Phrase((joined(piece.text for piece in run),))])[0])
+    return False
+
+
+def _with_respelled_runs(text: str, pieces: list[Piece], conceiver: Conceiver) -> list[Concept]:
+    """Concepts for the pieces. A run of them that the index lacks may be pinyin, or an input method's slip."""
+    concepts: list[Concept] = []
+    n = 0
+    while n < len(pieces):
+        runs = [pieces[n : n + size] for size in (4, 3, 2, 1) if n + size <= len(pieces)]
+        fixed = next(((run, concept) for run in runs if (concept := _respelled(text, run, conceiver))), None)
+        concepts.append(fixed[1] if fixed else conceiver.concept(pieces[n]))
+        n += len(fixed[0]) if fixed else 1
+    return concepts
+
+
+def _respelled(text: str, run: list[Piece], conceiver: Conceiver) -> Concept | None:
+    vocabulary, whole = conceiver.vocabulary, _merged(text, run)
+    if all(map(is_han, whole.key)) and 1 < len(whole.key) == len(whole.text) <= 6:
+        if vocabulary.is_word(whole.key):
+            return None
+        # A slip changes one character or one short word, and only a known term is worth the guess.
+        keys = [key for key in vocabulary.sounding_like(whole.key) if vocabulary.is_term(key)]
+        keys = [key for key in keys if any(a == b for a, b in zip(key, whole.key, strict=True))]
+    elif len(run) > 1 and re.fullmatch(r"[a-z]{1,6}(?: [a-z]{1,6})+", whole.text):
+        keys = [key for key in vocabulary.spelled(whole.text.replace(" ", "")) if len(key) == len(run)]
+    else:
+        return None
+    if not keys or conceiver.occurs(conceiver.own_forms(whole)) or not (forms := conceiver.corrections(keys)):
+        return None
+    typed = conceiver.concept(whole)
+    weight = conceiver.concept(Piece(forms[0].key, forms[0].key, 0, 0)).weight
+    parts = [(part, share * 0.8) for part, share in typed.parts] if is_han(whole.key) else []
+    return Concept(whole.text, whole.key, forms, weight, parts)
