@@ -1,12 +1,13 @@
 """Named fields, from a native record or front matter, as a Document. Wrong types get a clear message."""
 
 import re
+from base64 import b64decode
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypeVar, cast
 
 from corpus.dates import parse_date
-from corpus.model import Comment, Document, Kind, Reply, Unreadable
+from corpus.model import Attachment, Comment, Document, Kind, Reply, Unreadable
 
 T = TypeVar("T", bound=str)
 
@@ -32,12 +33,23 @@ class _Fields:
         value = re.sub(r"[ -]", "_", str(self._values[name]).strip().lower())
         if value not in allowed:
             raise Unreadable(f'"{name}" must be one of {", ".join(allowed)}')
-        return allowed[allowed.index(cast(T, value))]
+        return allowed[allowed.index(value)]
 
     def words(self, name: str) -> list[str]:
         value = self._values.get(name, [])
         items = value if isinstance(value, list) else re.split("[,，、;；]", str(value))
         return [word for item in items if (word := str(item).strip())]
+
+    def texts(self, name: str) -> list[str]:
+        value = self._values.get(name, [])
+        return [str(item) for item in (value if isinstance(value, list) else [value])]
+
+    def attachment(self) -> Attachment:
+        try:
+            data = b64decode(self.text("data") or "", validate=True)
+        except ValueError:
+            raise Unreadable('an attachment\'s "data" must be Base64') from None
+        return Attachment(self.text("reference") or "", self.text("name") or "file", data)
 
     def number(self, name: str) -> int:
         value = self.text(name) or "0"
@@ -87,11 +99,15 @@ def document_from(values: Any) -> Document:
         url=fields.text("url"),
         license=fields.text("license"),
         visibility="staff" if fields.choice("visibility", "public", "staff") == "staff" else "public",
+        visibility_is_stated="visibility" in fields,
         votes=fields.number("votes"),
         state=cast(Any, fields.choice("state", "open", "closed", "fixed")),
         affected_versions=fields.words("affected_versions"),
         fixed_versions=fields.words("fixed_versions"),
         duplicate_of=fields.text("duplicate_of"),
+        old_paths=fields.texts("old_paths"),
+        attachments=[one.attachment() for one in fields.each("attachments")],
+        original=fields.text("original"),
         comments=fields.comments(),
         replies=[_reply(reply, number) for number, reply in enumerate(fields.each("replies"), 1)],
     )

@@ -1,16 +1,16 @@
-"""The files of an import: where they are, and their bytes as text."""
+"""One file of an import, as bytes or as text."""
 
-import gzip
 import io
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from pathlib import PurePath
 from typing import IO
 
 import charset_normalizer
 
-from corpus.model import Notice, Outcome, Unreadable
+from corpus.model import Unreadable
 
 MAX_TEXT_BYTES = 32 * 2**20  # for a file that is read whole; streamed dumps have no limit
 SAMPLE_BYTES = 2**20
@@ -29,6 +29,7 @@ class File:
     name: str  # its path inside the import, with forward slashes
     size: int
     opener: Callable[[], IO[bytes]]
+    columns: Mapping[str, str] = field(default_factory=dict)  # for a sheet: our field → its column, as the user says
 
     def open(self) -> IO[bytes]:
         return self.opener()
@@ -55,6 +56,11 @@ class File:
         except Unreadable:
             return ""
 
+    def forget_sample(self) -> None:
+        """Files that wait to be joined would otherwise each hold a megabyte or two."""
+        for name in ("sample", "_match"):
+            self.__dict__.pop(name, None)
+
     def text(self) -> str:
         with self.open() as stream:
             data = stream.read(MAX_TEXT_BYTES + 1)
@@ -72,33 +78,6 @@ def _tidy(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _open(path: Path) -> IO[bytes]:
-    with path.open("rb") as probe:
-        packed = probe.read(2) == b"\x1f\x8b"
-    return io.BufferedReader(gzip.GzipFile(path)) if packed else path.open("rb")
-
-
-def find_files(path: Path) -> Iterator[File | Notice]:
-    """The file at `path`, or every file below it that is not hidden, in a stable order."""
-    yield from _find(path, path if path.is_dir() else path.parent)
-
-
-def _find(path: Path, root: Path) -> Iterator[File | Notice]:
-    name = path.relative_to(root).as_posix()
-    try:
-        if path.is_dir():
-            for child in sorted(path.iterdir()):
-                if child.name.startswith("."):
-                    continue
-                # A link in a downloaded folder could point at any file of this machine.
-                if child.is_symlink() and (child.is_dir() or not child.resolve().is_relative_to(root.resolve())):
-                    cause = "a link to a folder, or to a file outside the import"
-                    yield Notice(Outcome.LEFT_OUT, cause, file=child.relative_to(root).as_posix())
-                else:
-                    yield from _find(child, root)
-        elif path.is_file():
-            yield File(name, path.stat().st_size, lambda: _open(path))
-        else:
-            yield Notice(Outcome.SKIPPED, "not a regular file", file=name)
-    except OSError as error:
-        yield Notice(Outcome.SKIPPED, f"can't be read: {error.strerror}", file=name)
+def readable(path: PurePath) -> str:
+    """A name that isn't UTF-8, as from an old Windows share, with its odd bytes spelled out."""
+    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")

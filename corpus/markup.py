@@ -11,74 +11,11 @@ from corpus.model import Markup, Unreadable
 MAX_DEPTH = 200
 
 BLOCK_TAGS = frozenset(
-    [
-        "blockquote",
-        "caption",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-        "figure",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "hr",
-        "li",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "ul",
-    ]
+    "blockquote caption dd details div dl dt figcaption figure h1 h2 h3 h4 h5 h6 hr li ol p pre section summary "
+    "table tbody td tfoot th thead tr ul".split()
 )
-_KEPT = BLOCK_TAGS | {
-    "a",
-    "b",
-    "br",
-    "code",
-    "del",
-    "em",
-    "i",
-    "img",
-    "ins",
-    "kbd",
-    "mark",
-    "s",
-    "small",
-    "strong",
-    "sub",
-    "sup",
-    "u",
-}
-_DROPPED = {
-    "article",
-    "aside",
-    "big",
-    "center",
-    "col",
-    "colgroup",
-    "font",
-    "footer",
-    "header",
-    "main",
-    "nav",
-    "span",
-    "strike",
-    "tt",
-}
+_KEPT = BLOCK_TAGS | set("a b br code del em i img ins kbd mark s small strong sub sup u".split())
+_DROPPED = set("article aside big center col colgroup font footer header main nav span strike tt".split())
 _TAG = re.compile(r"<(/?([A-Za-z][\w:-]*))")
 _WRAPPER = re.compile(r"</[A-Za-z][\w:-]*")
 _NESTING = re.compile(r"<(/?)(?:div|blockquote|ul|ol|table|section|details|dl|figure)\b", re.IGNORECASE)

@@ -79,6 +79,7 @@ class Document:
     url: str | None = None
     license: str | None = None
     visibility: Visibility = "public"
+    visibility_is_stated: bool = False  # by the file, which no option overrules; otherwise a reader's caution
     votes: int = 0
     state: Literal["open", "closed", "fixed"] | None = None
     affected_versions: list[str] = field(default_factory=list)
@@ -86,6 +87,9 @@ class Document:
     duplicate_of: str | None = None
     comments: list[Comment] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
+    # Where an export may lack some replies (one page of a thread), those imported earlier stay unless named here.
+    may_lack_replies: bool = False
+    hidden_replies: list[str] = field(default_factory=list)
     old_paths: list[str] = field(default_factory=list)  # addresses on the old site, such as /t/12, to redirect
     attachments: list[Attachment] = field(default_factory=list)
     original: str | None = None  # the file's text, where `body` leaves part of it out; never private data

@@ -15,7 +15,8 @@ TITLE = re.compile(
     re.IGNORECASE,
 )
 VERSION = re.compile(
-    r"(?<![\d.])(?:(?<![A-Za-z])[vV]|(?<![A-Za-z]))(\d+(?:\.\d+){1,3})(?:[ .-]?((?i:alpha|beta|rc))[ .]?(\d+)?)?(?![\d.]\d)"
+    r"(?<![\d.])(?:(?<![A-Za-z])[vV]|(?<![A-Za-z]))(\d+(?:\.\d+){1,3})"
+    r"(?:[ .-]?((?i:alpha|beta|rc))[ .]?(\d+)?)?(?![\d.]\d)"
 )
 _NUMBERING = re.compile(r"^\d{1,2}(?:\.\d{1,2})*[.、]?\s+(?=[^\s(（\d-])")
 _NOT_A_PRODUCT = re.compile(r"(?i)releases?|notes?|docs?|versions?|changelogs?|版本|in|\W*")

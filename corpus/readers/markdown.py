@@ -15,7 +15,8 @@ from corpus.model import Kind, Notice, Outcome, Record, Unreadable
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=(?:#.*\n|\n)*[\w-]+:)(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _MARKS = re.compile(
-    r"^#{1,6} \S|^ {0,3}(?:```|~~~)|^={3,}$|^\|? ?:?-{3,}:? ?\||\]\([^\s()]{1,500}\)|\*\*[^*\n]{1,200}\*\*|`[^`\n]{1,200}`",
+    r"^#{1,6} \S|^ {0,3}(?:```|~~~)|^={3,}$|^\|? ?:?-{3,}:? ?\|"
+    r"|\]\([^\s()]{1,500}\)|\*\*[^*\n]{1,200}\*\*|`[^`\n]{1,200}`",
     re.MULTILINE,
 )
 _FIRST_HEADING = re.compile(r"\s*(?:# +(.+?)[ #]*|(.+)\n={3,} *)(?:\n|\Z)")
@@ -41,7 +42,8 @@ def read(file: File) -> Iterator[Record]:
         if fields.setdefault("title", title) == title:
             body = body[heading.end() :]
     fields["title"] = fields.get("title") or PurePosixPath(file.name).stem
-    document = document_from({**fields, "body": body, "tags": matter.get("tags")})
+    fields |= {name: matter.get(name) for name in ("tags", "affected_versions", "fixed_versions")}
+    document = document_from({**fields, "body": body})
     document.date = parse_date(matter.get("date"))
     kind = re.sub("[ -]", "_", str(matter.get("kind")).lower())
     document.kind = Kind(kind) if kind in tuple(Kind) else None

@@ -13,7 +13,8 @@ _SEPARATOR = re.compile(
     r"(?:评论|評論|回复|回覆|回答|Reply|Comment|Answer)[:：]?|(?:第 ?)?#?\d+ ?[楼樓]", re.IGNORECASE
 )
 _FOOTER = re.compile(
-    r"公[网網]安[备備]|ICP ?[备備证證]|版[权權]所有|^(?:©|copyright (?:©|\(c\)|\d{4}))|all rights reserved|^powered by ",
+    r"公[网網]安[备備]|ICP ?[备備证證]|版[权權]所有"
+    r"|^(?:©|copyright (?:©|\(c\)|\d{4}))|all rights reserved|^powered by ",
     re.IGNORECASE,
 )
 _TEASER = re.compile(r"[·・]\S")  # a row of links to other pages, after a thread
