@@ -1,0 +1,27 @@
+"""Lasting addresses, and who may see what stands at them."""
+
+from base64 import b32encode
+from hashlib import blake2b
+
+from sqlalchemy import ColumnElement, and_, true
+
+from kb.tables import documents, replies
+
+
+def address_of(source: str, key: str) -> str:
+    """Source and key are joined as a path, so a file has one address whichever folder it was imported through."""
+    digest = blake2b(f"{source.rstrip('/')}/{key}".encode(errors="replace"), digest_size=8).digest()
+    return b32encode(digest).decode().lower()[:12]
+
+
+def url_of(address: str, anchor: str = "") -> str:
+    return f"/d/{address}#{anchor}" if anchor else f"/d/{address}"
+
+
+def document_is_visible(staff: bool) -> ColumnElement[bool]:
+    return and_(documents.c.withdrawn.is_(None), true() if staff else ~documents.c.staff_only)
+
+
+def reply_is_visible(staff: bool) -> ColumnElement[bool]:
+    """True too where an outer join found no reply."""
+    return and_(replies.c.withdrawn.is_(None), true() if staff else replies.c.staff_only.is_not(True))

@@ -1,0 +1,227 @@
+"""The one object that the command line, the site and Python programs use."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from filelock import FileLock
+from sqlalchemy import select
+
+from corpus.model import Visibility
+from kb import answering, browsing, removing, searching, site_words, suggesting, viewing
+from kb.database import Database
+from kb.errors import KnowledgeBaseError, TooLarge
+from kb.indexing import Index
+from kb.records import Record, records
+from kb.settings import Settings
+from kb.tables import documents
+from kb.understanding import Filters, Found, Understanding
+from kb.views import FACETS, DocumentView, Listing, Results, Stats, Suggestion, Summary
+
+if TYPE_CHECKING:
+    from kb.importing.report import ImportReport
+
+MAX_LIMIT = 100
+MAX_DEPTH = 1000
+_CATCH_UP_SECONDS = 2.0
+
+
+class KnowledgeBase:
+    """Safe to share between threads; make a new one after a fork. `staff=True` also sees staff-only content."""
+
+    def __init__(self, home: Path | str | None = None, engine: str | None = None) -> None:
+        self.settings = Settings.load(home, engine)
+        self.database = Database(self.settings)
+        self.index = Index(self.settings, self.database)
+        self.understanding = Understanding(self.settings, self.database, self.index)
+        self._is_current = False
+        self._closed = threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closed.set()
+        self.database.close()
+
+    def warm_up(self) -> None:
+        """For a server: load everything now, and from here on index whatever a killed process leaves queued."""
+        self.search("预热 warm-up 8卡")
+        threading.Thread(target=self._keep_up, daemon=True).start()
+
+    def _keep_up(self) -> None:
+        while not self._closed.wait(_CATCH_UP_SECONDS):
+            try:
+                self.index.catch_up_if_idle()
+            except Exception:
+                logging.getLogger(__name__).exception("can't update the index; trying again")
+
+    def _ready(self) -> None:
+        if not self._is_current:
+            self.index.ensure_current()
+            self._is_current = True
+
+    def import_paths(
+        self,
+        paths: Iterable[Path | str],
+        *,
+        source: str | None = None,
+        visibility: Visibility | None = None,
+        columns: Mapping[str, str] | None = None,
+        withdraw_absent: bool = False,
+        dry_run: bool = False,
+        advance: Callable[[int], None] = lambda size: None,
+    ) -> "ImportReport":
+        """Files, folders and archives. They are searchable when this returns; `advance` hears of bytes read."""
+        from kb.importing.importer import Importer, Options
+
+        options = Options(source, visibility, columns or {}, withdraw_absent, dry_run)
+        importer = Importer(self.database, self.index, [Path(path) for path in paths], options)
+        self._ready()
+        with self._import_lock():
+            return importer.run(advance)
+
+    def undo_import(self, run: int) -> None:
+        from kb.importing import runs
+
+        with self._import_lock():
+            runs.undo(self.database, run)
+            self.index.catch_up()
+
+    def _import_lock(self) -> FileLock:
+        return FileLock(self.settings.home / "import.lock")
+
+    def export(self) -> Iterator[Record]:
+        """Every document as a native record, staff-only ones too."""
+        with self.database.read() as connection:
+            ids = connection.scalars(select(documents.c.id).where(documents.c.withdrawn.is_(None)).order_by("id")).all()
+            for start in range(0, len(ids), 500):
+                yield from (
+                    record for _, record in records(connection, ids[start : start + 500], with_local_replies=True)
+                )
+
+    def remove(self, references: Iterable[str], confirm: Callable[[int], bool] = lambda count: True) -> int:
+        """Delete what the links, source names or imported paths stand for, if `confirm` accepts their number."""
+        with self._import_lock():
+            with self.database.read() as connection:
+                ids = sorted({one for each in references for one in removing.find_documents(connection, each)})
+            if not confirm(len(ids)):
+                return 0
+            with self.database.write() as connection:
+                removing.remove(connection, ids)
+            self.index.catch_up()
+        return len(ids)
+
+    def search(
+        self,
+        query: str,
+        *,
+        filters: Filters | None = None,
+        limit: int = 10,
+        offset: int = 0,
+        staff: bool = False,
+        explain: bool = False,
+    ) -> Results:
+        found = self._find(query, filters, limit, offset, staff)
+        with self.database.read() as connection:
+            return searching.results(connection, found, slice(offset, offset + limit), staff, explain)
+
+    def ask(
+        self,
+        query: str,
+        *,
+        version: str | None = None,
+        filters: Filters | None = None,
+        limit: int = 10,
+        offset: int = 0,
+        staff: bool = False,
+    ) -> Results:
+        """As `search`, with an answer if the best hit is likely to be one. `version` is the asker's own."""
+        found = self._find(query, filters, limit, offset, staff)
+        with self.database.read() as connection:
+            results = searching.results(connection, found, slice(offset, offset + limit), staff)
+            results.answer = answering.answer(connection, found, query, version, staff)
+        return results
+
+    def _find(self, query: str, filters: Filters | None, limit: int, offset: int, staff: bool) -> Found:
+        if not (1 <= limit <= MAX_LIMIT and 0 <= offset <= MAX_DEPTH - limit):
+            raise TooLarge(f"limit must be 1 to {MAX_LIMIT}, and only the first {MAX_DEPTH} hits can be listed")
+        if unknown := set(filters or ()) - set(FACETS):
+            raise KnowledgeBaseError(f"can't filter by {', '.join(sorted(unknown))}; use {', '.join(FACETS)}")
+        self._ready()
+        return self.understanding.find(query, filters or {}, offset + limit, staff)
+
+    def suggest(self, typed: str, *, staff: bool = False) -> list[Suggestion]:
+        self._ready()
+        with self.database.read() as connection:
+            return suggesting.suggestions(connection, self.understanding, typed, staff)
+
+    def related(self, address: str, *, staff: bool = False) -> list[Summary]:
+        self._ready()
+        with self.database.read() as connection:
+            return suggesting.related(connection, self.understanding, address, staff)
+
+    def browse(
+        self, filters: Filters | None = None, *, limit: int = 20, offset: int = 0, staff: bool = False
+    ) -> Listing:
+        with self.database.read() as connection:
+            return browsing.listing(connection, filters or {}, limit, min(offset, 2**31), staff)
+
+    def document(self, address: str, *, staff: bool = False) -> DocumentView:
+        with self.database.read() as connection:
+            return viewing.view(connection, address, staff)
+
+    def original(self, address: str, *, staff: bool = False) -> str:
+        with self.database.read() as connection:
+            return viewing.original(connection, address, staff)
+
+    def attachment(self, address: str, number: int, *, staff: bool = False) -> tuple[str, bytes]:
+        """Its name and content."""
+        with self.database.read() as connection:
+            return viewing.attachment(connection, address, number, staff)
+
+    def moved_to(self, path: str, *, staff: bool = False) -> str | None:
+        """The address of the document that had this path on the forum it was imported from."""
+        with self.database.read() as connection:
+            return viewing.moved_to(connection, path, staff)
+
+    def examples(self) -> list[str]:
+        if self.settings.demo:
+            return (files("kb") / "sample_questions.txt").read_text("utf-8").splitlines()
+        with self.database.read() as connection:
+            return browsing.example_questions(connection, 4)
+
+    def stats(self, staff: bool = False) -> Stats:
+        with self.database.read() as connection:
+            return browsing.stats(connection, staff)
+
+    def synonyms(self) -> list[list[str]]:
+        with self.database.read() as connection:
+            return site_words.synonym_groups(connection)
+
+    def add_synonyms(self, terms: Sequence[str]) -> None:
+        with self.database.write() as connection:
+            site_words.add_synonyms(connection, terms)
+        self.understanding.forget_synonyms()
+
+    def remove_synonyms(self, term: str) -> None:
+        with self.database.write() as connection:
+            site_words.remove_synonyms(connection, term)
+        self.understanding.forget_synonyms()
+
+    def dictionary(self) -> list[str]:
+        with self.database.read() as connection:
+            return site_words.dictionary_words(connection)
+
+    def change_dictionary(self, add: Sequence[str] = (), remove: Sequence[str] = ()) -> None:
+        """Rebuilds the index before it returns."""
+        with self.database.write() as connection:
+            site_words.remove_words(connection, remove)
+            site_words.add_words(connection, add)
+        self.index.rebuild()

@@ -1,0 +1,104 @@
+"""Lists of documents, and counts."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from kb.addresses import document_is_visible, reply_is_visible, url_of
+from kb.database import Row
+from kb.passage_rows import visible_passages
+from kb.tables import documents, facets, passages, replies
+from kb.understanding import Filters, labels_for
+from kb.versions import version_order
+from kb.views import FACETS, Listing, Stats, Summary
+
+_MAX_FACET_VALUES = 40
+SUMMARY_COLUMNS = documents.c[
+    "id",
+    "address",
+    "title",
+    "kind",
+    "product",
+    "version",
+    "date",
+    "lead",
+    "details",
+    "reply_count",
+    "solved",
+    "staff_only",
+]
+
+
+def summary(row: Row) -> Summary:
+    category = row.details.get("category")
+    tags = list(dict.fromkeys([*([category] if category else []), *row.details.get("tags", [])]))
+    return Summary(
+        row.title,
+        url_of(row.address),
+        row.kind,
+        row.product,
+        row.version,
+        row.date,
+        row.lead,
+        tags,
+        row.reply_count,
+        row.solved,
+        row.staff_only,
+    )
+
+
+def summaries(connection: Connection, ids: Sequence[int], staff: bool) -> list[Summary]:
+    query = select(*SUMMARY_COLUMNS).where(documents.c.id.in_(ids), document_is_visible(staff))
+    rows = {row.id: row for row in connection.execute(query)}
+    return [summary(rows[one]) for one in ids if one in rows]
+
+
+def matching(filters: Filters, staff: bool) -> list[ColumnElement[bool]]:
+    conditions = [document_is_visible(staff)]
+    labelled = facets.alias()
+    for labels in labels_for(filters):
+        wanted: ColumnElement[bool] = labelled.c.label.in_(labels)
+        for branch in (one for one in labels if one.startswith("version:")):
+            wanted |= labelled.c.label.startswith(f"{branch}.", autoescape=True)
+        conditions.append(documents.c.id.in_(select(labelled.c.document_id).where(wanted)))
+    return conditions
+
+
+def listing(connection: Connection, filters: Filters, limit: int, offset: int, staff: bool) -> Listing:
+    conditions = matching(filters, staff)
+    newest = select(*SUMMARY_COLUMNS).where(*conditions).order_by(documents.c.active.desc(), documents.c.id.desc())
+    found = [summary(row) for row in connection.execute(newest.limit(limit).offset(offset))]
+    counted = select(facets.c.name, func.min(facets.c.value), func.count()).join(documents).where(*conditions)
+    rows = connection.execute(counted.group_by(facets.c.label, facets.c.name)).all()
+    counts: dict[str, dict[str, int]] = {}
+    for facet in FACETS:
+        values = sorted(((value, count) for name, value, count in rows if name == facet), key=lambda pair: -pair[1])
+        if facet == "version":
+            values.sort(key=lambda pair: version_order(pair[0]), reverse=True)
+        counts[facet] = dict(values[:_MAX_FACET_VALUES])
+    return Listing(found, sum(counts["kind"].values()), counts)
+
+
+def stats(connection: Connection, staff: bool) -> Stats:
+    queries = (
+        select(func.count()).select_from(documents).where(document_is_visible(staff)),
+        select(func.count())
+        .select_from(replies.join(documents))
+        .where(document_is_visible(staff), reply_is_visible(staff)),
+        visible_passages(staff).with_only_columns(func.count()),
+    )
+    return Stats(*(connection.scalar(query) or 0 for query in queries))
+
+
+def example_questions(connection: Connection, count: int) -> list[str]:
+    """Questions that this site is known to answer: solved threads, and the headings of FAQs."""
+    solved = select(documents.c.title).where(document_is_visible(False), documents.c.solved)
+    titles = connection.scalars(solved.order_by(documents.c.active.desc()).limit(count)).all()
+    faqs = select(facets.c.document_id).where(facets.c.label == "kind:faq").limit(40)
+    openings = visible_passages(False).where(passages.c.document_id.in_(faqs), passages.c.opens_section)
+    asked: dict[int, str] = {}
+    for row in connection.execute(openings.with_only_columns(*passages.c["document_id", "section"], documents.c.title)):
+        heading = row.section.rpartition("\n")[2] or row.title
+        if heading.endswith(("?", "？")) and 8 <= len(heading) <= 32:
+            asked.setdefault(row.document_id, heading)
+    return [*(title for title in titles if len(title) <= 60), *asked.values()][:count]

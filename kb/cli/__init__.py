@@ -1,0 +1,36 @@
+"""The `kb` command. Its modules import the knowledge base only when a command runs, which keeps help quick."""
+
+from typing import Any
+
+import click
+
+from kb.cli import content, questions, running, words
+from kb.errors import KnowledgeBaseError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except KnowledgeBaseError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["--help"], "max_content_width": 110})
+@click.version_option(package_name="jiehuo")
+def main() -> None:
+    """Jiehuo (解惑): a Q&A site and known-issue knowledge base.
+
+    \b
+      kb demo                          try it on sample content
+      kb import docs/ forum.sql.gz     bring in your own
+      kb ask "训练时为什么卡住"
+      kb serve
+
+    Data is kept in the folder that KB_HOME names, or else in your user data folder.
+    """
+
+
+for _module in (content, questions, running, words):
+    for _command in _module.COMMANDS:
+        main.add_command(_command)

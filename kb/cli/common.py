@@ -1,0 +1,54 @@
+"""What the commands share: opening the knowledge base, and printing."""
+
+import re
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from kb import KnowledgeBase
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value and nothing else.")
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def open_base() -> "KnowledgeBase":
+    from kb import KnowledgeBase
+
+    return click.get_current_context().with_resource(KnowledgeBase())
+
+
+def print_json(value: object) -> None:
+    import orjson
+
+    sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def safe(text: str) -> str:
+    """Imported text must not drive the terminal."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def dim(text: str) -> str:
+    return click.style(safe(text), dim=True)
+
+
+def bold(text: str) -> str:
+    return click.style(safe(text), bold=True)
+
+
+def marked(text: str, spans: Iterable[tuple[int, int]], within: tuple[int, int] | None = None) -> str:
+    at, stop = within or (0, len(text))
+    pieces = ["…"] * (at > 0)
+    for start, end in spans:
+        if at <= start and end <= stop:
+            pieces += [safe(text[at:start]), click.style(safe(text[start:end]), fg="yellow", bold=True)]
+            at = end
+    return "".join([*pieces, safe(text[at:stop]), "…" * (stop < len(text))])
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,188 @@
+"""Commands that bring content in, count it and take it out."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Literal
+
+import click
+
+from kb.cli.common import bold, counted, dim, json_option, open_base, print_json, safe
+
+if TYPE_CHECKING:
+    from kb.importing.report import ImportReport
+
+PARTIAL = 3  # exit status
+_MAX_PRINTED = 30
+
+
+def _columns(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if any("=" not in pair for pair in pairs):
+        raise click.BadParameter("write FIELD=COLUMN, as in title=问题")
+    return {field.strip().lower(): column.strip() for field, _, column in (pair.partition("=") for pair in pairs)}
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option("--source", metavar="NAME", help="Name the source, so that a later dump updates this one.")
+@click.option("--visibility", type=click.Choice(["public", "staff"]), help="Who may read what comes in.")
+@click.option("--map", "columns", multiple=True, metavar="FIELD=COLUMN", callback=_columns, help="For a sheet.")
+@click.option("--withdraw-absent", is_flag=True, help="Withdraw what a whole dump lacks, however much that is.")
+@click.option("--dry-run", is_flag=True, help="Report what would happen, and change nothing.")
+@json_option
+def import_(
+    paths: tuple[Path, ...],
+    source: str | None,
+    visibility: Literal["public", "staff"] | None,
+    columns: dict[str, str],
+    withdraw_absent: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Import files, folders and archives. Formats and encodings are recognised.
+
+    Importing again changes only what changed. The exit status is 0 for a whole import, 3 if something
+    was skipped, and 1 if nothing could be read.
+    """
+    base = open_base()
+    with _progress(paths) as advance:
+        report = base.import_paths(
+            paths,
+            source=source,
+            visibility=visibility,
+            columns=columns,
+            withdraw_absent=withdraw_absent,
+            dry_run=dry_run,
+            advance=advance,
+        )
+    if as_json:
+        print_json(report)
+    else:
+        _print_report(report, dry_run)
+    if not report.documents and not report.left_out and not report.withdrawn:
+        raise click.ClickException("nothing was imported" if report.skipped else "found no documents to import")
+    sys.exit(PARTIAL if report.skipped else 0)
+
+
+@contextmanager
+def _progress(paths: tuple[Path, ...]) -> Iterator[Callable[[int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda size: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from corpus.finding import total_size
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task("Importing", total=sum(map(total_size, paths)))
+        yield lambda size: progress.advance(task, size)
+
+
+def _print_report(report: "ImportReport", dry_run: bool) -> None:
+    for notice in report.notices[:_MAX_PRINTED]:
+        outcome = click.style(notice.outcome.value, fg="red" if notice.outcome == "skipped" else "yellow")
+        click.echo(
+            f"{outcome} {safe(', '.join(filter(None, [notice.file, notice.place])))}: {safe(notice.cause)}", err=True
+        )
+    if len(report.notices) > _MAX_PRINTED:
+        click.echo(dim("… --json lists more"), err=True)
+    totals = counted(report.documents, "document") + f" and {counted(report.replies, 'reply', 'replies')}" * bool(
+        report.replies
+    )
+    names = ("added", "updated", "unchanged", "withdrawn", "skipped")
+    counts = ", ".join(f"{count:,} {name}" for name in names if (count := getattr(report, name)))
+    click.echo(bold(f"{'Would import' if dry_run else 'Imported'} {totals}") + f": {counts}" * bool(counts))
+    if report.formats:
+        click.echo(dim("Files: " + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in report.formats.items())))
+    for title in report.first_titles if dry_run else ():
+        click.echo(f"  {safe(title)}")
+    for cause, count in report.left_out.items():
+        click.echo(f"Left out: {safe(cause)} ({count:,})")
+    if report.staff_only:
+        click.echo(
+            f"Only staff can read {counted(report.staff_only, 'document')}, whose format can't show that it is public. "
+            "To publish, import again with --visibility public."
+        )
+    if report.absent:
+        click.echo(
+            f"This dump lacks {counted(report.absent, 'document')} imported before, over a tenth of the source. "
+            "They stay; to withdraw them, import again with --withdraw-absent."
+        )
+    if report.run:
+        click.echo(dim(f"`kb imports undo {report.run}` takes this back."))
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def imports(context: click.Context, as_json: bool) -> None:
+    """List earlier imports, or undo one."""
+    if context.invoked_subcommand:
+        return
+    from kb.importing import runs
+
+    history = runs.history(open_base().database)
+    if as_json:
+        print_json({"imports": history})
+        return
+    for run in history:
+        state = {"done": "", "running": "  unfinished", "undone": "  undone"}[run.state]
+        counts = f"{run.added:,} added, {run.changed:,} changed, {run.skipped:,} skipped"
+        click.echo(
+            f"{bold(f'{run.id:>4}')}  {run.started:%Y-%m-%d %H:%M} UTC  {counts}{state}  {dim(' '.join(run.paths))}"
+        )
+    if not history:
+        click.echo("Nothing has been imported yet.")
+
+
+@imports.command()
+@click.argument("run", type=click.IntRange(1, 2**31 - 1))
+def undo(run: int) -> None:
+    """Restore the content as it was before an import."""
+    open_base().undo_import(run)
+    click.echo(f"Import {run} is undone.")
+
+
+@click.command()
+@click.argument("file", type=click.File("wb", atomic=True), default="-")
+def export(file: IO[bytes]) -> None:
+    """Write every document, staff-only ones too, as JSON Lines that `kb import` reads."""
+    import orjson
+
+    file.writelines(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in open_base().export())
+
+
+@click.command()
+@click.argument("references", nargs=-1, required=True)
+@click.option("--yes", is_flag=True, help="Don't ask before deleting several documents.")
+@json_option
+def remove(references: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    """Delete documents for good: by link, by the path they were imported from, or by source name."""
+
+    def confirm(count: int) -> bool:
+        return (
+            yes or count == 1 or click.confirm(f"Delete {count:,} documents and their replies?", abort=True, err=True)
+        )
+
+    count = open_base().remove(references, confirm)
+    print_json({"removed": count}) if as_json else click.echo(f"Removed {counted(count, 'document')}.")
+
+
+@click.command()
+@json_option
+def stats(as_json: bool) -> None:
+    """Count documents, replies and passages."""
+    base = open_base()
+    counts = base.stats(staff=True)
+    if as_json:
+        print_json(counts)
+        return
+    click.echo(
+        f"{bold(counted(counts.documents, 'document'))}, {counted(counts.replies, 'reply', 'replies')}, "
+        f"{counted(counts.passages, 'passage')} {dim(f'in {base.settings.home}')}"
+    )
+
+
+COMMANDS = (import_, imports, export, remove, stats)

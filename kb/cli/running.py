@@ -1,0 +1,67 @@
+"""Commands that run and maintain the site."""
+
+import os
+from pathlib import Path
+
+import click
+
+from kb.cli.common import counted, json_option, open_base, print_json
+
+_host = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines connect.")
+_port = click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+
+
+@click.command()
+@_host
+@_port
+@click.option("--workers", type=click.IntRange(1), help="Processes.  [default: one a core, up to 4]")
+def serve(host: str, port: int, workers: int | None) -> None:
+    """Serve the site and its API."""
+    from kb import serving
+
+    serving.serve(host, port, workers)
+
+
+@click.command()
+@_host
+@_port
+def demo(host: str, port: int) -> None:
+    """Serve sample content, from a temporary folder that never touches your own data."""
+    import subprocess
+    import sys
+    import tempfile
+
+    from kb import serving
+    from kb.settings import DEMO_MARK
+
+    owner = os.getpid()
+    folder = tempfile.mkdtemp(prefix="jiehuo-demo-")
+    try:
+        (Path(folder) / DEMO_MARK).touch()
+        os.environ |= {"KB_HOME": folder, "KB_ENGINE": "tantivy"}
+        sample = Path(serving.__file__).parent / "sample"
+        click.echo("Loading the sample…")
+        command = [sys.executable, "-m", "kb", "import", "--source", "sample", str(sample)]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        serving.serve(host, port, 1)
+    finally:
+        if os.getpid() == owner:  # the server's workers leave through here too
+            import shutil
+
+            shutil.rmtree(folder)
+
+
+@click.command()
+@json_option
+def reindex(as_json: bool) -> None:
+    """Rebuild the search index from the database. The old one serves meanwhile."""
+    base = open_base()
+    base.index.rebuild()
+    live = base.index.live()
+    size, engine = live.engine.searcher().size, live.stamp.engine
+    print_json({"passages": size, "engine": engine}) if as_json else click.echo(
+        f"Indexed {counted(size, 'passage')} with {engine}."
+    )
+
+
+COMMANDS = (serve, demo, reindex)

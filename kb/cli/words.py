@@ -1,0 +1,62 @@
+"""Commands for a site's own synonyms and dictionary."""
+
+import click
+
+from kb.cli.common import json_option, open_base, print_json, safe
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def synonyms(context: click.Context, as_json: bool) -> None:
+    """List, add or remove terms that mean the same on this site. They apply at once."""
+    if not context.invoked_subcommand:
+        groups = open_base().synonyms()
+        print_json({"synonyms": groups}) if as_json else click.echo(
+            safe("\n".join(map(" = ".join, groups)) or "None yet.")
+        )
+
+
+@synonyms.command("add")
+@click.argument("terms", nargs=-1, required=True)
+def add_synonyms(terms: tuple[str, ...]) -> None:
+    """Make the terms find each other: kb synonyms add 云雀 Skylark"""
+    open_base().add_synonyms(terms)
+    click.echo(safe(" = ".join(terms)))
+
+
+@synonyms.command("remove")
+@click.argument("term")
+def remove_synonyms(term: str) -> None:
+    """Remove every group that holds the term."""
+    open_base().remove_synonyms(term)
+    click.echo("Removed.")
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def dictionary(context: click.Context, as_json: bool) -> None:
+    """List, add or remove Chinese words that must be kept whole. A change rebuilds the index."""
+    if not context.invoked_subcommand:
+        words = open_base().dictionary()
+        print_json({"words": words}) if as_json else click.echo("\n".join(words) or "None yet.")
+
+
+@dictionary.command("add")
+@click.argument("words", nargs=-1, required=True)
+def add_words(words: tuple[str, ...]) -> None:
+    """Add words: kb dictionary add 飞桨 混精"""
+    open_base().change_dictionary(add=words)
+    click.echo("Added.")
+
+
+@dictionary.command("remove")
+@click.argument("words", nargs=-1, required=True)
+def remove_words(words: tuple[str, ...]) -> None:
+    """Remove words."""
+    open_base().change_dictionary(remove=words)
+    click.echo("Removed.")
+
+
+COMMANDS = (synonyms, dictionary)

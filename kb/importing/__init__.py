@@ -1,0 +1,1 @@
+"""Bring files into the knowledge base, and take them out again."""

@@ -1,0 +1,117 @@
+"""Apply one batch of an import, remembering what it replaced so that the run can be undone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import orjson
+from sqlalchemy import Connection, insert, select, update
+
+from corpus.fields import document_from
+from corpus.model import Document, Notice, Outcome, Unreadable
+from corpus.preparing import prepare
+from kb import storing
+from kb.database import Row
+from kb.importing.report import ImportReport
+from kb.records import records
+from kb.storing import Edition
+from kb.tables import documents, import_changes, sources
+
+
+@dataclass(slots=True)
+class Incoming:
+    source: str
+    key: str
+    address: str
+    document: Document
+
+
+def digest_of(document: Document) -> str:
+    file, document.file = document.file, ""  # a renamed dump holds the same records
+    try:
+        data = orjson.dumps(document, default=lambda data: blake2b(data).hexdigest())
+    except orjson.JSONEncodeError as error:
+        raise Unreadable(f"not valid text: {error}") from None
+    finally:
+        document.file = file
+    return blake2b(data, digest_size=12).hexdigest()
+
+
+def editions_for(connection: Connection, batch: Sequence[Incoming], report: ImportReport) -> list[Edition]:
+    """The documents that are new or changed, ready to store. Only reads, so other writers don't wait."""
+    query = select(*documents.c["id", "address", "digest", "withdrawn"])
+    stored = {
+        row.address: row
+        for row in connection.execute(query.where(documents.c.address.in_([one.address for one in batch])))
+    }
+    editions = []
+    for one in batch:
+        try:
+            if edition := _edition(connection, one, stored.get(one.address)):
+                editions.append(edition)
+        except Unreadable as error:
+            report.note(
+                Notice(Outcome.SKIPPED, error.cause, f"id {one.key}" if one.document.id else "", one.document.file)
+            )
+            continue
+        report.unchanged += edition is None
+        report.replies += len(one.document.replies)
+        report.preview(one.document.title)
+    report.updated += sum(edition.id is not None for edition in editions)
+    report.added += sum(edition.id is None for edition in editions)
+    return editions
+
+
+def _edition(connection: Connection, one: Incoming, row: Row | None) -> Edition | None:
+    document = one.document
+    columns = {"digest": digest_of(document)}
+    document.replies = list({reply.id: reply for reply in document.replies}.values())
+    if row is None:
+        return Edition(
+            document, prepare(document), columns | {"address": one.address, "key": one.key, "source_id": one.source}
+        )
+    if row.digest == columns["digest"] and row.withdrawn is None:
+        return None
+    if document.may_lack_replies:
+        _add_earlier_replies(connection, row.id, document)
+    return Edition(document, prepare(document, storing.earlier_html(connection, [row.id])[row.id]), columns, row.id)
+
+
+def _add_earlier_replies(connection: Connection, document_id: int, document: Document) -> None:
+    ((_, record),) = records(connection, [document_id], with_local_replies=False)
+    earlier = {reply.id: reply for reply in document_from(record).replies if reply.id not in document.hidden_replies}
+    document.replies = list((earlier | {reply.id: reply for reply in document.replies}).values())
+
+
+def apply(connection: Connection, editions: list[Edition], run: int) -> None:
+    new = [edition for edition in editions if not edition.id]
+    source_ids = {name: _source_id(connection, name) for name in {edition.columns["source_id"] for edition in new}}
+    for edition in new:
+        edition.columns |= {"source_id": source_ids[edition.columns["source_id"]], "run_id": run}
+    _remember(connection, [edition.id for edition in editions if edition.id], run, whole=True)
+    storing.store(connection, editions)
+
+
+def withdraw(connection: Connection, ids: Sequence[int], cause: str, run: int | None) -> None:
+    if run:
+        _remember(connection, ids, run, whole=False)
+    connection.execute(update(documents).where(documents.c.id.in_(ids)).values(withdrawn=cause))
+    storing.queue(connection, ids)
+
+
+def _source_id(connection: Connection, name: str) -> int:
+    if found := connection.scalar(select(sources.c.id).where(sources.c.name == name)):
+        return int(found)
+    return storing.insert_all(connection, sources, [{"name": name}])[0]
+
+
+def _remember(connection: Connection, ids: Sequence[int], run: int, *, whole: bool) -> None:
+    if not ids:
+        return
+    before = dict(records(connection, ids, with_local_replies=False)) if whole else {}
+    query = select(documents.c.id.label("document_id"), *documents.c["digest", "withdrawn"])
+    rows = [
+        {**row._mapping, "run_id": run, "record": orjson.dumps(before[row.document_id]) if whole else None}
+        for row in connection.execute(query.where(documents.c.id.in_(ids)))
+    ]
+    connection.execute(insert(import_changes), rows)

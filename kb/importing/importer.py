@@ -1,0 +1,189 @@
+"""One import run: read, compare, store in short batches, and index."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import orjson
+from sqlalchemy import select
+
+from corpus.files import readable
+from corpus.model import Document, Notice, Outcome, Snapshot, Visibility, Withdrawal
+from corpus.reading import read_path
+from kb.addresses import address_of
+from kb.database import Database
+from kb.errors import KnowledgeBaseError
+from kb.importing import changes, runs
+from kb.importing.changes import Incoming
+from kb.importing.report import ImportReport
+from kb.indexing import Index
+from kb.tables import documents, sources
+
+_BATCH_DOCUMENTS = 2000
+_BATCH_CHARACTERS = 2_000_000
+_INDEX_EVERY = 5  # batches
+_MOST_ABSENT = 0.1  # of a source, that a whole dump may withdraw unasked
+
+
+@dataclass(frozen=True)
+class Options:
+    source: str | None = None
+    visibility: Visibility | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    withdraw_absent: bool = False
+    dry_run: bool = False
+
+
+class Importer:
+    """The caller holds the import lock."""
+
+    def __init__(self, database: Database, index: Index, paths: Sequence[Path], options: Options) -> None:
+        if missing := [str(path) for path in paths if not path.exists()]:
+            raise KnowledgeBaseError(f"no such file or folder: {', '.join(missing)}")
+        self._database = database
+        self._index = index
+        self._paths = list(dict.fromkeys(path.resolve() for path in paths))
+        self._options = options
+        self._report = ImportReport()
+        self._batch: list[Incoming] = []
+        self._batch_size = 0
+        self._batches = 0
+        self._hidden: dict[str, str] = {}  # address → why its source hides it
+        self._seen: set[str] = set()
+        self._checked_sources: set[str] = set()
+        self._named_by_path: dict[str, str] = {}
+
+    def run(self, advance: Callable[[int], None]) -> ImportReport:
+        try:
+            for path in self._paths:
+                self._import(path, advance)
+            self._finish()
+        except KnowledgeBaseError:
+            if self._report.run:
+                self._index.catch_up()
+            raise
+        return self._report
+
+    def _import(self, path: Path, advance: Callable[[int], None]) -> None:
+        folder = path if path.is_dir() else path.parent
+        whole_sources, skipped_before = [], self._report.skipped
+        for record in read_path(path, advance, self._options.columns, self._report.formats):
+            if isinstance(record, Notice):
+                self._report.note(record)
+            elif isinstance(record, Document):
+                self._add(record, folder)
+            elif isinstance(record, Withdrawal):
+                self._report.note(Notice(Outcome.LEFT_OUT, record.cause))
+                self._hidden[address_of(self._source(record, folder), record.id)] = record.cause
+            else:
+                whole_sources.append(self._source(record, folder))
+        self._flush()
+        self._withdraw_hidden()
+        if self._report.skipped == skipped_before:
+            for source in whole_sources:
+                self._withdraw_absent(source)
+
+    def _source(self, record: Document | Withdrawal | Snapshot, folder: Path) -> str:
+        """A file that is one document belongs to its folder; a file of many is a source itself."""
+        is_file = isinstance(record, Document) and record.id is None
+        if named := self._options.source or (None if is_file else record.site):
+            return named
+        file = "" if is_file else record.file
+        return self._named_by_path.setdefault(f"{folder}/{file}", readable(folder / file))
+
+    def _add(self, document: Document, folder: Path) -> None:
+        source, key = self._source(document, folder), document.id or document.file
+        address = address_of(source, key)
+        if address in self._seen:
+            if document.id is not None:
+                self._report.note(
+                    Notice(Outcome.SKIPPED, "an earlier record has the same id", f"id {key}", document.file)
+                )
+            return
+        self._seen.add(address)
+        if self._options.visibility == "staff" or (self._options.visibility and not document.visibility_is_stated):
+            document.visibility = self._options.visibility or "staff"
+        elif document.visibility == "staff" and not document.visibility_is_stated:
+            self._report.staff_only += 1
+        self._batch.append(Incoming(source, key, address, document))
+        self._batch_size += len(document.body) + sum(len(reply.body) + 500 for reply in document.replies)
+        self._batch_size += sum(len(file.data) // 10 for file in document.attachments)
+        if len(self._batch) >= _BATCH_DOCUMENTS or self._batch_size >= _BATCH_CHARACTERS:
+            self._flush()
+
+    def _flush(self) -> None:
+        batch, self._batch, self._batch_size = self._batch, [], 0
+        for source in {one.source for one in batch} & set(self._named_by_path.values()) - self._checked_sources:
+            self._checked_sources.add(source)
+            self._refuse_renamed_copy(source, [one for one in batch if one.source == source][:200])
+        with self._database.read() as connection:
+            editions = changes.editions_for(connection, batch, self._report)
+        if editions and not self._options.dry_run:
+            run = self._run()
+            with self._database.write() as connection:
+                changes.apply(connection, editions, run)
+            self._batches += 1
+            if self._batches % _INDEX_EVERY == 0:
+                self._index.catch_up()
+
+    def _refuse_renamed_copy(self, source: str, sample: list[Incoming]) -> None:
+        """Under a new path, last week's records would all come in a second time."""
+        titles = {one.key: " ".join(one.document.title.split()) for one in sample}
+        query = select(*documents.c["key", "title", "address"], sources.c.name).join(sources)
+        with self._database.read() as connection:
+            rows = connection.execute(query.where(documents.c.key.in_(titles), documents.c.withdrawn.is_(None))).all()
+        if {row.address for row in rows} & {one.address for one in sample}:
+            return
+        alike = Counter(row.name for row in rows if titles[row.key] == row.title)
+        least = max(len(sample) / 2, 1 if sample[0].document.id else 3)
+        for earlier, count in alike.most_common(1):
+            if count >= least:
+                raise KnowledgeBaseError(
+                    f"{source} looks like a newer copy of an earlier import. To update that one, add "
+                    f"--source '{earlier}'. To keep both, add --source with a new name."
+                )
+
+    def _withdraw_hidden(self) -> None:
+        hidden, self._hidden = [item for item in self._hidden.items() if item[0] not in self._seen], {}
+        for start in range(0, len(hidden), _BATCH_DOCUMENTS):
+            causes = dict(hidden[start : start + _BATCH_DOCUMENTS])
+            query = select(documents.c.id, documents.c.address).where(documents.c.withdrawn.is_(None))
+            with self._database.read() as connection:
+                rows = connection.execute(query.where(documents.c.address.in_(causes))).all()
+            for cause in {causes[row.address] for row in rows}:
+                self._withdraw([row.id for row in rows if causes[row.address] == cause], cause)
+
+    def _withdraw_absent(self, source: str) -> None:
+        query = select(documents.c.id, documents.c.address).join(sources).where(sources.c.name == source)
+        with self._database.read() as connection:
+            rows = connection.execute(query.where(documents.c.withdrawn.is_(None))).all()
+        absent = [row.id for row in rows if row.address not in self._seen]
+        if len(absent) > _MOST_ABSENT * len(rows) and not self._options.withdraw_absent:
+            self._report.absent += len(absent)
+        else:
+            self._withdraw(absent, "absent from a whole dump")
+
+    def _withdraw(self, ids: list[int], cause: str) -> None:
+        self._report.withdrawn += len(ids)
+        for start in range(0, 0 if self._options.dry_run else len(ids), _BATCH_DOCUMENTS):
+            run = self._run()
+            with self._database.write() as connection:
+                changes.withdraw(connection, ids[start : start + _BATCH_DOCUMENTS], cause, run)
+
+    def _command(self) -> str:
+        return orjson.dumps([readable(path) for path in self._paths]).decode()
+
+    def _run(self) -> int:
+        if self._report.run is None:
+            self._report.run = runs.unfinished(self._database, self._command()) or runs.start(
+                self._database, self._command()
+            )
+        return self._report.run
+
+    def _finish(self) -> None:
+        if not self._options.dry_run:
+            self._index.catch_up()
+            if run := self._report.run or runs.unfinished(self._database, self._command()):
+                self._report.run = run
+                runs.finish(self._database, run, self._report)

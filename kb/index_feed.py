@@ -1,0 +1,55 @@
+"""Stored passages, as entries for the index."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import Connection, select
+
+from indexer.analysis import Analyser
+from indexer.engines.protocol import Entry
+from indexer.entries import Source, Trait, make_entry
+from kb.addresses import document_is_visible, reply_is_visible
+from kb.database import Row
+from kb.tables import documents, facets, passages, replies
+
+_BY_CLASS = {None: 0, "fix": Trait.FIX.value, "known_issue": Trait.CAVEAT.value, "limitation": Trait.CAVEAT.value}
+_PASSAGES = (
+    select(
+        *passages.c["id", "document_id", "reply_id", "section", "text", "opens_section"],
+        *passages.c["item_class", "version", "fingerprint"],
+        passages.c.cells.is_not(None).label("is_row"),
+        *documents.c["title", "kind", "staff_only"],
+        replies.c.accepted,
+        replies.c.staff_only.label("reply_staff_only"),
+    )
+    .select_from(passages.join(documents).outerjoin(replies, passages.c.reply_id == replies.c.id))
+    .where(document_is_visible(staff=True), reply_is_visible(staff=True))
+)
+
+
+def entries(connection: Connection, ids: Sequence[int], analyser: Analyser) -> Iterator[Entry]:
+    labelled: defaultdict[int, list[tuple[str, str]]] = defaultdict(list)
+    query = select(*facets.c["document_id", "name", "value"]).where(facets.c.document_id.in_(ids))
+    for document_id, name, value in connection.execute(query):
+        labelled[document_id].append((name, value))
+    for row in connection.execute(_PASSAGES.where(passages.c.document_id.in_(ids)).order_by(passages.c.id)).all():
+        own = labelled[row.document_id]
+        if row.version and ("version", row.version) not in own:
+            own = [*own, ("version", row.version)]
+        section = row.section.split("\n") if row.section else []
+        public = not (row.staff_only or row.reply_staff_only)
+        source = Source(
+            row.id, row.document_id, row.title, section, row.text, _traits(row), public, own, row.fingerprint
+        )
+        yield make_entry(source, analyser)
+
+
+def _traits(row: Row) -> int:
+    traits = _BY_CLASS.get(row.item_class, Trait.CHANGE.value)
+    if row.is_row:
+        traits |= Trait.ROW.value
+    if row.reply_id:
+        return traits | Trait.REPLY.value | (Trait.ACCEPTED.value if row.accepted else 0)
+    if row.kind == "thread":
+        traits |= Trait.ASKING.value
+    return traits | (Trait.OPENS_SECTION.value if row.opens_section else 0)

@@ -1,0 +1,8 @@
+"""Alembic's entry point. `kb.database` hands it an open transaction."""
+
+from alembic import context
+
+from kb.tables import metadata
+
+context.configure(connection=context.config.attributes["connection"], target_metadata=metadata, render_as_batch=True)
+context.run_migrations()

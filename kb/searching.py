@@ -1,0 +1,105 @@
+"""Ranked candidates as hits: their rows, highlights, repeats and counts."""
+
+from collections import Counter
+
+from sqlalchemy import Connection
+
+from indexer.highlighting import Highlighter, Mark, merged
+from indexer.quoting import best_span
+from indexer.ranking import Ranked, fitted
+from kb.addresses import url_of
+from kb.database import Row
+from kb.passage_rows import by_ids, section_of, status_of
+from kb.understanding import Found
+from kb.versions import version_order
+from kb.views import FACETS, Correction, Hit, Repeat, Results, Word
+
+_EXCERPT = 220
+_MAX_FACET_VALUES = 20
+
+
+def results(connection: Connection, found: Found, page: slice, staff: bool, explain: bool = False) -> Results:
+    ranked = found.ranking.hits
+    ids = [one.id for hit in ranked[page] for one in (hit.candidate, *hit.repeats)]
+    rows = {row.id: row for row in connection.execute(by_ids(staff), {"ids": ids})} if ids else {}
+    highlighter = Highlighter(found.plan.concepts)
+    hits: list[Hit] = []
+    marked: list[list[tuple[str, Mark]]] = []
+    for one in ranked[page]:
+        if same := [rows[each.id] for each in (one.candidate, *one.repeats) if each.id in rows]:
+            texts = (same[0].text, same[0].title, section_of(same[0]))
+            marks = [list(highlighter.marks(text)) for text in texts]
+            hits.append(_hit(found, one, same, marks, explain))
+            marked.append([(text, mark) for text, each in zip(texts, marks, strict=True) for mark in each])
+    words = _words(found, marked[0] if marked else [])
+    return Results(hits, len(ranked), found.ranking.more, words, _corrections(found, marked), _facets(ranked))
+
+
+def _hit(found: Found, one: Ranked, same: list[Row], marks: list[list[Mark]], explain: bool) -> Hit:
+    row = same[0]
+    others = {other.address: other for other in same[1:] if other.address != row.address}.values()
+    in_text, in_title, in_section = (merged((mark.start, mark.end) for mark in each) for each in marks)
+    weights = fitted("ranking")
+    return Hit(
+        title=row.title,
+        section=section_of(row),
+        text=row.text,
+        url=url_of(row.address, row.anchor),
+        kind=row.kind,
+        status=status_of(row),
+        product=row.product,
+        version=row.version or row.document_version,
+        date=row.date or row.document_date,
+        staff_only=bool(row.staff_only or row.reply_staff_only),
+        score=round(one.score, 3),
+        highlights=in_text,
+        title_highlights=in_title,
+        section_highlights=in_section,
+        excerpt=best_span(found.plan, one, row.text, _EXCERPT),
+        repeats=[
+            Repeat(other.title, other.version, url_of(other.address, other.anchor))
+            for other in sorted(others, key=lambda other: version_order(other.version or ""))
+        ],
+        explanation={name: round(weights[name] * value, 3) for name, value in one.signals.items() if value}
+        if explain
+        else None,
+    )
+
+
+def _words(found: Found, marks: list[tuple[str, Mark]]) -> list[Word]:
+    words = []
+    for n, concept in enumerate(found.plan.concepts):
+        own = [(text, mark) for text, mark in marks if mark.concept == n]
+        if not own:
+            words.append(Word(concept.text, None, None))
+            continue
+        text, best = max(own, key=lambda pair: (not pair[1].is_part, pair[1].form.leaf.weight))
+        parts = dict.fromkeys(text[mark.start : mark.end] for text, mark in own)
+        matched = " … ".join(list(parts)[:4]) if best.is_part else text[best.start : best.end]
+        exact = best.form.leaf.weight == 1 or best.form.key == concept.key
+        words.append(
+            Word(concept.text, matched, "spelling" if best.form.is_correction else "exact" if exact else "synonym")
+        )
+    return words
+
+
+def _corrections(found: Found, marked: list[list[tuple[str, Mark]]]) -> list[Correction]:
+    """Only those that a shown hit bears out, in that hit's spelling."""
+    searched: dict[int, str] = {}
+    for text, mark in (pair for marks in marked for pair in marks):
+        if mark.form.is_correction:
+            searched.setdefault(mark.concept, text[mark.start : mark.end])
+    return [Correction(found.plan.concepts[n].text, spelling) for n, spelling in sorted(searched.items())]
+
+
+def _facets(ranked: list[Ranked]) -> dict[str, dict[str, int]]:
+    counts = Counter(
+        pair
+        for hit in ranked
+        for pair in {(name, value) for one in (hit.candidate, *hit.repeats) for name, value in one.facets}
+    )
+    facets: dict[str, dict[str, int]] = {name: {} for name in FACETS}
+    for (name, value), count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+        if len(facets[name]) < _MAX_FACET_VALUES:
+            facets[name][value] = count
+    return facets

@@ -1,0 +1,57 @@
+"""Suggestions while typing, and related documents."""
+
+import re
+
+from sqlalchemy import Connection
+
+from indexer.analysis import stem
+from indexer.engines.protocol import Word
+from indexer.keywords import keywords
+from kb import browsing, searching
+from kb.passage_rows import SECTION_JOINER
+from kb.understanding import Understanding
+from kb.viewing import document_row
+from kb.views import Hit, Suggestion, Summary
+
+_COUNT = 6
+_MAX_TYPED = 200
+_MAX_LABEL = 80
+_LEAST_RELATED = 0.3  # coverage of the document's keywords
+
+
+def suggestions(connection: Connection, understanding: Understanding, typed: str, staff: bool) -> list[Suggestion]:
+    found = understanding.find(_completed(typed[:_MAX_TYPED], understanding, staff), {}, 2 * _COUNT, staff)
+    hits = searching.results(connection, found, slice(2 * _COUNT), staff).hits
+    urls = {_label(hit): hit.url for hit in reversed(hits)}
+    return [Suggestion(label, urls[label]) for label in dict.fromkeys(map(_label, hits))][:_COUNT]
+
+
+def _completed(typed: str, understanding: Understanding, staff: bool) -> str:
+    """With its last Latin word finished, if that is not a word yet."""
+    if not (last := re.search(r"[A-Za-z][A-Za-z0-9]+$", typed)):
+        return typed
+    conceiver = understanding.conceiver(staff)
+    words = conceiver.searcher.words_from(last[0].lower(), conceiver.visible)[:200]
+    if not words or stem(last[0]) in words or conceiver.vocabulary.is_term(stem(last[0])):
+        return typed
+    counts = conceiver.searcher.frequencies([Word(word) for word in words])
+    return typed[: last.start()] + max(zip(counts, words, strict=True), key=lambda pair: (pair[0], -len(pair[1])))[1]
+
+
+def _label(hit: Hit) -> str:
+    heading = hit.section.rpartition(SECTION_JOINER)[2]
+    if hit.section_highlights and hit.section_highlights[-1][0] >= len(hit.section) - len(heading):
+        label = heading
+    elif hit.highlights and (hit.kind == "release_note" or not hit.title_highlights):
+        label = " ".join(hit.text[slice(*hit.excerpt)].split())
+    else:
+        label = hit.title
+    return label if len(label) <= _MAX_LABEL else label[: _MAX_LABEL - 1] + "…"
+
+
+def related(connection: Connection, understanding: Understanding, address: str, staff: bool) -> list[Summary]:
+    row = document_row(connection, address, staff)
+    words = keywords(f"{row.title}\n{row.title}\n{row.lead}", 6)
+    hits = understanding.find(" ".join(words), {}, _COUNT, staff).ranking.hits
+    close = [hit.candidate.document for hit in hits if hit.window.signals["coverage"][hit.place] >= _LEAST_RELATED]
+    return browsing.summaries(connection, [one for one in dict.fromkeys(close) if one != row.id][: _COUNT - 1], staff)

@@ -1,0 +1,178 @@
+"""The tables that hold content. Every change here needs a migration in kb/migrations/versions."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+    text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+def table(name: str, *columns: Any) -> Table:
+    """Ids are never used twice, so that a stale index or an old link can't point at something else."""
+    return Table(name, metadata, Column("id", Integer, primary_key=True), *columns, sqlite_autoincrement=True)
+
+
+def part_of(name: str, parent: str, *, nullable: bool = False, index: bool = True) -> Column[int]:
+    return Column(name, Integer, ForeignKey(f"{parent}.id", ondelete="CASCADE"), nullable=nullable, index=index)
+
+
+def flag(name: str) -> Column[bool]:
+    return Column(name, Boolean, nullable=False, server_default=false())
+
+
+def required(name: str, kind: Any = Text, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _where_set(table_name: str, column: str) -> Index:
+    """An index of a column that is mostly empty."""
+    condition = text(f"{column} IS NOT NULL")
+    return Index(f"ix_{table_name}_{column}", column, sqlite_where=condition, postgresql_where=condition)
+
+
+def _post_columns() -> list[Column[Any]]:
+    return [
+        required("body"),
+        required("markup"),
+        required("html"),
+        Column("author", Text),  # a display name, which is nobody's account
+        Column("date", DateTime),
+        required("votes", Integer, server_default="0"),
+        flag("staff_only"),
+    ]
+
+
+site = Table("site", metadata, Column("name", Text, primary_key=True), required("value", JSON))
+
+sources = table("sources", required("name", unique=True))
+
+import_runs = table(
+    "import_runs",
+    required("command"),  # what was imported, and how: the same command resumes an unfinished run
+    required("state"),  # running, done or undone
+    required("started", DateTime),
+    Column("report", JSON(none_as_null=True)),
+)
+
+documents = table(
+    "documents",
+    required("address", unique=True),
+    part_of("source_id", "sources", nullable=True, index=False),  # none for what was written here
+    Column("key", Text),  # its id or path within the source
+    Column("digest", Text),  # of the record as imported
+    Column("run_id", Integer, ForeignKey("import_runs.id")),  # the run that added it
+    Column("withdrawn", Text),  # why it is hidden; its rows stay, so that it can come back whole
+    required("title"),
+    required("kind"),
+    Column("product", Text),
+    Column("version", Text),
+    Column("state", Text),
+    required("lead"),
+    required("reply_count", Integer, server_default="0"),  # public ones
+    flag("solved"),
+    required("active", DateTime),
+    required("details", JSON),  # the record's other fields
+    *_post_columns(),
+    Index("ix_documents_key", "key", "source_id"),
+    _where_set("documents", "version"),
+    Index("ix_documents_active", "active"),
+)
+
+originals = Table(
+    "originals",
+    metadata,
+    Column("document_id", Integer, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    required("text"),
+)
+
+facets = Table(
+    "facets",
+    metadata,
+    Column("document_id", Integer, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("label", Text, primary_key=True),  # as the index spells it: tag:gpu
+    required("name"),
+    required("value"),
+    Index("ix_facets_label", "label", "document_id"),
+    sqlite_with_rowid=False,
+)
+
+replies = table(
+    "replies",
+    part_of("document_id", "documents", index=False),
+    required("key"),
+    flag("is_local"),  # written here, and so untouched by imports
+    required("position", Integer),
+    Column("parent", Text),
+    flag("accepted"),
+    Column("withdrawn", Text),
+    required("comments", JSON),
+    *_post_columns(),
+    UniqueConstraint("document_id", "key"),
+)
+
+passages = table(
+    "passages",
+    part_of("document_id", "documents"),
+    part_of("reply_id", "replies", nullable=True, index=False),
+    required("anchor"),
+    required("section"),  # headings, a line each
+    required("text"),
+    Column("cells", JSON(none_as_null=True)),
+    flag("opens_section"),
+    Column("item_class", Text),
+    Column("version", Text),
+    Column("date", DateTime),
+    Column("fingerprint", Text),
+    _where_set("passages", "reply_id"),
+    _where_set("passages", "fingerprint"),
+)
+
+attachments = table(
+    "attachments",
+    part_of("document_id", "documents"),
+    required("reference"),
+    required("name"),
+    required("data", LargeBinary),
+)
+
+# An address that a document had on its old site, or before a merge.
+aliases = Table("aliases", metadata, Column("path", Text, primary_key=True), part_of("document_id", "documents"))
+
+# A document as it was before an import run changed it.
+import_changes = table(
+    "import_changes",
+    part_of("run_id", "import_runs"),
+    part_of("document_id", "documents"),
+    Column("record", LargeBinary),  # none if only `withdrawn` changed
+    Column("digest", Text),
+    Column("withdrawn", Text),
+)
+
+# Written in the same transaction as the change, so that no crash loses a post from search.
+index_queue = table("index_queue", required("document_id", Integer), flag("urgent"), flag("done"))
+
+synonyms = table("synonyms", required("terms", JSON))
+
+dictionary = Table("dictionary", metadata, Column("word", Text, primary_key=True))

@@ -1,0 +1,93 @@
+"""From a question to ranked candidates, with this site's index, dictionary and synonyms."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from indexer import syntax
+from indexer.concepts import Conceiver
+from indexer.engines.protocol import Labels
+from indexer.entries import PUBLIC, label
+from indexer.planning import Plan, make_plan
+from indexer.ranking import Ranking, rank
+from indexer.vocabulary import Vocabulary
+from kb.database import Database
+from kb.errors import TooLarge
+from kb.indexing import Index
+from kb.settings import Settings
+from kb.site_words import synonym_groups
+
+Filters = Mapping[str, Sequence[str]]
+
+MAX_QUERY_BYTES = 64 * 1024
+_MAX_CLAUSES = 50  # phrases, exclusions and filters
+_SYNONYMS_KEPT = 1.0  # seconds before another process's edits are looked for
+
+_KIND_NAMES = {
+    "release_note": "release releases release_notes 发布说明 發布說明 版本說明",
+    "known_issue": "issue issues bug 已知问题 已知問題",
+    "thread": "question discussion 讨论 討論 帖子",
+    "article": "文章",
+    "encyclopedia": "wiki 百科",
+    "faq": "常见问题 常見問題",
+}
+_KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
+
+
+@dataclass(slots=True)
+class Found:
+    plan: Plan
+    ranking: Ranking
+
+
+def labels_for(*filters: Filters) -> list[list[str]]:
+    """Several values of one facet are alternatives, except that every tag must be there."""
+    groups: list[list[str]] = []
+    for facet, values in (item for one in filters for item in one.items()):
+        if facet == "kind":
+            values = [_KINDS.get(name, name) for name in (value.lower().replace("-", "_") for value in values)]
+        labels = [label(facet, value.lstrip("vV") if facet == "version" else value) for value in values if value]
+        groups += [[one] for one in labels] if facet == "tag" else [labels] * bool(labels)
+    return groups
+
+
+class Understanding:
+    def __init__(self, settings: Settings, database: Database, index: Index) -> None:
+        self._settings = settings
+        self._database = database
+        self._index = index
+        self._vocabulary: tuple[float, Sequence[list[str]], Vocabulary] | None = None
+        self._conceivers: dict[bool, Conceiver] = {}
+
+    def find(self, query: str, filters: Filters, wanted: int, staff: bool) -> Found:
+        query = query.encode(errors="replace").decode()  # a shell can pass bytes that are not text
+        if len(query.encode()) > MAX_QUERY_BYTES:
+            raise TooLarge(f"a query may be {MAX_QUERY_BYTES // 1024} KB at most; paste the part around the error")
+        conceiver = self.conceiver(staff)
+        request = syntax.parse(query)
+        labels: Labels = [*conceiver.visible, *labels_for(request.filters, filters)]
+        if sum(map(len, (request.phrases, request.exclusions, *labels))) > _MAX_CLAUSES:
+            raise TooLarge(f"a query may have {_MAX_CLAUSES} phrases, exclusions and filters at most")
+        plan = make_plan(request, conceiver)
+        return Found(plan, rank(plan, conceiver.searcher, labels, wanted))
+
+    def conceiver(self, staff: bool) -> Conceiver:
+        live, vocabulary = self._index.live(), self.vocabulary()
+        searcher, known = live.engine.searcher(), self._conceivers.get(staff)
+        if known is None or known.searcher is not searcher or known.vocabulary is not vocabulary:
+            known = self._conceivers[staff] = Conceiver(
+                searcher, live.analyser, vocabulary, [] if staff else [[PUBLIC]]
+            )
+        return known
+
+    def vocabulary(self) -> Vocabulary:
+        kept = self._vocabulary
+        if kept is None or time.monotonic() - kept[0] > _SYNONYMS_KEPT:
+            with self._database.read() as connection:
+                groups = synonym_groups(connection)
+            vocabulary = kept[2] if kept and kept[1] == groups else Vocabulary(self._settings.cache, groups)
+            kept = self._vocabulary = (time.monotonic(), groups, vocabulary)
+        return kept[2]
+
+    def forget_synonyms(self) -> None:
+        self._vocabulary = None

@@ -1,0 +1,59 @@
+"""The sentence or two above a quote. It states only what the source states."""
+
+from kb.views import Language, Status, YourVersion
+
+_LANGUAGES: tuple[Language, ...] = ("en", "zh-Hans", "zh-Hant")
+_PHRASES = {
+    "fixed in": (
+        "This is a known issue, fixed in {releases}.",
+        "这是已知问题，已在 {releases} 中修复。",
+        "這是已知問題，已在 {releases} 中修復。",
+    ),
+    "fixed": ("This is a known issue, and it has been fixed.", "这是已知问题，已经修复。", "這是已知問題，已經修復。"),
+    "open": (
+        "This is a known issue. The source names no fix.",
+        "这是已知问题，原文未提到修复。",
+        "這是已知問題，原文未提到修復。",
+    ),
+    "limitation": ("This is a documented limitation.", "这是文档写明的使用限制。", "這是文件載明的使用限制。"),
+    "solved": ("The accepted answer to “{title}” says:", "《{title}》中被采纳的回答：", "《{title}》中獲採納的回答："),
+    "reference": ("From “{title}”:", "《{title}》中写道：", "《{title}》中寫道："),
+    "no cause": ("The source gives no cause.", "原文未说明原因。", "原文未說明原因。"),
+    "has_fix": (
+        "Your version, {version}, has the fix.",
+        "你的版本 {version} 已包含此修复。",
+        "你的版本 {version} 已包含此修復。",
+    ),
+    "lacks_fix": (
+        "Your version, {version}, does not have the fix, which need not mean that it is affected.",
+        "你的版本 {version} 不含此修复，但不一定受影响。",
+        "你的版本 {version} 不含此修復，但不一定受影響。",
+    ),
+    "unknown": (
+        "The sources don't show whether {version} has a fix.",
+        "现有资料无法判断 {version} 是否包含修复。",
+        "現有資料無法判斷 {version} 是否包含修復。",
+    ),
+}
+
+
+def verdict(
+    language: Language,
+    status: Status,
+    *,
+    title: str,
+    product: str | None,
+    fixed_in: list[str],
+    lacks_cause: bool,
+    version: str | None,
+    your_version: YourVersion | None,
+) -> str:
+    names: list[str] = ["fixed in" if status == "fixed" and fixed_in else status]
+    if lacks_cause:
+        names.append("no cause")
+    if your_version and status in ("fixed", "open"):
+        names.append(your_version)
+    english = language == "en"
+    releases = f"{product or ''} {(', ' if english else '、').join(fixed_in)}".strip()
+    sentences = (_PHRASES[name][_LANGUAGES.index(language)] for name in names)
+    return (" " if english else "").join(sentences).format(title=title, releases=releases, version=version)

@@ -1,0 +1,36 @@
+"""Compare versions, and tell whether one carries a fix."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from packaging.version import InvalidVersion, Version
+
+from kb.views import YourVersion
+
+
+def parsed(version: str) -> Version | None:
+    try:
+        return Version(version.strip()[:40])
+    except InvalidVersion:
+        return None
+
+
+def version_order(version: str) -> tuple[Version, str]:
+    return parsed(version) or Version("0"), version
+
+
+def judge(version: str, fixes: Mapping[str, datetime | None], released: datetime | None) -> YourVersion:
+    """`fixes` gives each fixed version's date; `released` is that of `version`, if the notes have it."""
+    mine = parsed(version)
+    fixed = [one for one in map(parsed, fixes) if one]
+    if mine is None or not fixed:
+        return "unknown"
+    on_branch = [fix for fix in fixed if (fix.major, fix.minor) == (mine.major, mine.minor)]
+    # A branch opens from the main line, so a fix in x.y.0 is in all that follows.
+    if any(fix <= mine and (fix in on_branch or not any(fix.release[2:])) for fix in fixed):
+        return "has_fix"
+    if on_branch:
+        # "7.1" stands for a whole branch, of which some releases have the fix.
+        return "unknown" if len(mine.release) < 3 and all(any(fix.release[2:]) for fix in on_branch) else "lacks_fix"
+    dates = list(fixes.values())
+    return "lacks_fix" if released and all(date and released < date for date in dates) else "unknown"

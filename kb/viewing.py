@@ -1,0 +1,76 @@
+"""One document, ready for a page."""
+
+from sqlalchemy import Connection, select
+
+from corpus.markup import body_of, text_of
+from corpus.preparing import reply_anchor
+from indexer.folding import language_of
+from kb.addresses import document_is_visible, reply_is_visible
+from kb.browsing import summary
+from kb.database import Row
+from kb.dressing import dress
+from kb.errors import NotFound
+from kb.tables import aliases, attachments, documents, originals, replies, sources
+from kb.views import DocumentView, Heading, ReplyView
+
+
+def document_row(connection: Connection, address: str, staff: bool) -> Row:
+    has_original = select(originals.c.document_id).where(originals.c.document_id == documents.c.id).exists()
+    query = select(documents, sources.c.name.label("source"), has_original.label("has_original")).outerjoin(sources)
+    row = connection.execute(query.where(documents.c.address == address, document_is_visible(staff))).first()
+    if row is None:
+        raise NotFound(f"no document has the address {address[:40]!r}")
+    return row
+
+
+def view(connection: Connection, address: str, staff: bool) -> DocumentView:
+    row = document_row(connection, address, staff)
+    query = select(replies).where(replies.c.document_id == row.id, reply_is_visible(staff))
+    posts = connection.execute(query.order_by(replies.c.is_local, replies.c.position)).all()
+    body = body_of(row.html)
+    text = text_of(body)
+    contents = [
+        Heading(int((node.tag or "h2")[1]), node.text().strip(), node.id)
+        for node in body.css("h1, h2, h3, h4, h5, h6")
+        if node.id
+    ]
+    html, *reply_html = dress(connection, row, [row.html, *(post.html for post in posts)], staff)
+    url = row.details.get("url") or ""
+    return DocumentView(
+        address=row.address,
+        summary=summary(row),
+        html=html,
+        text=text,
+        language=language_of(f"{row.title} {text[:2000]}"),
+        contents=contents,
+        author=row.author,
+        source_url=url if url.startswith(("http://", "https://")) else None,
+        license=row.details.get("license"),
+        has_original=row.has_original,
+        replies=[
+            ReplyView(
+                reply_anchor(post.key), dressed, post.author, post.date, post.accepted, post.votes, post.staff_only
+            )
+            for post, dressed in zip(posts, reply_html, strict=True)
+        ],
+    )
+
+
+def original(connection: Connection, address: str, staff: bool) -> str:
+    row = document_row(connection, address, staff)
+    if not row.has_original:
+        raise NotFound("this document has no separate original")
+    return str(connection.scalar(select(originals.c.text).where(originals.c.document_id == row.id)))
+
+
+def attachment(connection: Connection, address: str, number: int, staff: bool) -> tuple[str, bytes]:
+    owner = document_row(connection, address, staff).id
+    query = select(*attachments.c["name", "data"]).where(attachments.c.document_id == owner)
+    if not (row := connection.execute(query.where(attachments.c.id == number)).first()):
+        raise NotFound("this document has no such attachment")
+    return row.name, row.data
+
+
+def moved_to(connection: Connection, path: str, staff: bool) -> str | None:
+    query = select(documents.c.address).join(aliases).where(aliases.c.path == path, document_is_visible(staff))
+    return connection.scalar(query)
