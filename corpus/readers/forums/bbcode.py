@@ -1,0 +1,164 @@
+"""BBCode as HTML, in one pass. The result is balanced but not yet safe: `corpus.markup` cleans it."""
+
+import re
+from collections.abc import Callable
+from html import escape, unescape
+
+MAX_DEPTH = 40
+HIDDEN_MARK = "[…]"
+
+_TAG = re.compile(r"\[(/?)([a-zA-Z][a-zA-Z0-9]{0,11}|\*)(?:[= ]([^\[\]\n]{0,2000}))?\]")
+_HIDING = re.compile(r"\[(/?)(code|hide|hidden|reply|login|pay|sell)(?:[= ][^\[\]\n]{0,200})?\]", re.IGNORECASE)
+_ADDRESS = re.compile(r"(?:https?|ftp)://|mailto:", re.IGNORECASE)
+
+_ELEMENTS = {
+    **{name: name for name in ("b", "i", "u", "s", "sub", "sup", "table", "tr", "td", "th", "h1", "h2", "h3", "h4")},
+    **dict.fromkeys(("quote", "indent"), "blockquote"),
+    **dict.fromkeys(("align", "center", "left", "right", "p", "free", "spoiler", "collapse"), "div"),
+    "list": "ul",
+    "url": "a",
+    "email": "a",
+}
+_INLINE = {"a", "b", "i", "u", "s", "sub", "sup"}
+_STYLES = {"color", "backcolor", "size", "font", "float", "fly", "groupid"}
+# Their content is a value, not prose.
+_LITERAL = {"code", "img", "attach", "attachimg", "attachment", "media", "audio", "video", "flash", "swf"}
+_DROPPED = {"postbg", "begin", "index", "qq"}
+
+
+def without_hidden(text: str) -> tuple[str, bool]:
+    """The text less the parts shown only after a reply, a login or a payment, and whether there were any."""
+    tags = list(_HIDING.finditer(text))
+    last_closed = {tag[2].lower(): tag.start() for tag in tags if tag[1]}
+    kept: list[str] = []
+    start, depth, in_code = 0, 0, False
+    for tag in tags:
+        name = tag[2].lower()
+        closed_later = last_closed.get(name, -1) > tag.start()
+        if name == "code":
+            in_code = not tag[1] and closed_later
+        elif in_code:
+            continue
+        elif tag[1]:
+            if depth:
+                depth -= 1
+                start = tag.end()
+        # An unclosed [hide] hides the rest. The other names are also ordinary words, as in an INI file's [login].
+        elif closed_later or name == "hide":
+            if not depth:
+                kept += [text[start : tag.start()], HIDDEN_MARK]
+            depth += 1
+    return "".join(kept) + ("" if depth else text[start:]), bool(kept)
+
+
+def plain(text: str) -> str:
+    """Text that has no markup, with its line breaks."""
+    return escape(text, quote=False).replace("\r\n", "\n").replace("\n", "<br>")
+
+
+def to_html(text: str, *, escaped: bool = False, attachment: Callable[[str], str] = lambda key: "") -> str:
+    """`escaped` text is HTML already. `attachment` gives the HTML for an attachment's number."""
+    if "[" not in text and not escaped:
+        return plain(text)
+    return _Converter(text.replace("\r\n", "\n"), escaped, attachment).run()
+
+
+class _Converter:
+    def __init__(self, text: str, escaped: bool, attachment: Callable[[str], str]) -> None:
+        self._text = text
+        self._escaped = escaped
+        self._attachment = attachment
+        self._html: list[str] = []
+        self._open: list[tuple[str, str]] = []  # BBCode name, HTML element
+        self._at = 0  # the text before this has been written
+        self._after_block = False
+
+    def run(self) -> str:
+        tags = list(_TAG.finditer(self._text))
+        last_closed = {tag[2].lower(): tag.start() for tag in tags if tag[1]}
+        remaining = iter(tags)
+        for tag in remaining:
+            name = tag[2].lower()
+            if name == "*":
+                self._item(tag)
+            elif name in ("hr", "page"):
+                self._write(tag, "<hr>", block=True)
+            elif last_closed.get(name, -1) < tag.start():
+                continue  # never closed, so it is text, like the index in a[i]
+            elif name in _STYLES:
+                self._write(tag, "")
+            elif tag[1]:
+                self._close(tag, name)
+            elif name in _LITERAL or name in _DROPPED or (name in ("url", "email") and not tag[3]):
+                end = next(later for later in remaining if later[1] and later[2].lower() == name)
+                self._write(tag, self._literal(name, tag[3], self._text[tag.end() : end.start()]), block=name == "code")
+                self._at = end.end()
+            elif name in _ELEMENTS:
+                self._start(tag, name)
+        self._prose(len(self._text), before_block=False)
+        return "".join(self._html) + self._closed_to(0)
+
+    def _prose(self, end: int, *, before_block: bool) -> None:
+        text = self._text[self._at : end]
+        # A block breaks the line by itself.
+        text = text.lstrip("\n") if self._after_block else text
+        text = text.rstrip("\n") if before_block else text
+        self._html.append((text if self._escaped else escape(text, quote=False)).replace("\n", "<br>"))
+
+    def _write(self, tag: re.Match[str], html: str, *, block: bool = False) -> None:
+        self._prose(tag.start(), before_block=block)
+        self._html.append(html)
+        self._at, self._after_block = tag.end(), block
+
+    def _start(self, tag: re.Match[str], name: str) -> None:
+        if len(self._open) >= MAX_DEPTH:
+            self._write(tag, "")
+            return
+        argument = tag[3] or ""
+        element = "ol" if name == "list" and argument else _ELEMENTS[name]
+        attributes = ""
+        if element == "a":
+            attributes = f' href="{self._address(argument, name)}"'
+        elif name == "td" and (span := re.match(r"(\d{1,2}),(\d{1,2})", argument)):
+            attributes = f' colspan="{span[1]}" rowspan="{span[2]}"'
+        self._open.append((name, element))
+        self._write(tag, f"<{element}{attributes}>", block=element not in _INLINE)
+
+    def _close(self, tag: re.Match[str], name: str) -> None:
+        if name in _ELEMENTS:
+            depth = self._depth_of(name)
+            self._write(tag, "" if depth is None else self._closed_to(depth), block=_ELEMENTS[name] not in _INLINE)
+
+    def _item(self, tag: re.Match[str]) -> None:
+        depth = self._depth_of("list")
+        if depth is not None:
+            self._write(tag, self._closed_to(depth + 1) + ("" if tag[1] else "<li>"), block=True)
+            if not tag[1]:
+                self._open.append(("*", "li"))
+
+    def _depth_of(self, name: str) -> int | None:
+        return next((depth for depth in reversed(range(len(self._open))) if self._open[depth][0] == name), None)
+
+    def _closed_to(self, depth: int) -> str:
+        html = "".join(f"</{element}>" for _, element in reversed(self._open[depth:]))
+        del self._open[depth:]
+        return html
+
+    def _literal(self, name: str, argument: str | None, content: str) -> str:
+        if name in _DROPPED:
+            return ""
+        if name.startswith("attach"):
+            return self._attachment((argument if name == "attachment" else content) or "")
+        if name == "img":
+            return f'<img src="{self._address(content, name)}" alt="">'
+        text = escape(unescape(content) if self._escaped else content, quote=False).strip("\n")
+        if name == "code":
+            language = f' class="language-{argument}"' if argument and argument.isalnum() else ""
+            return f"<pre><code{language}>{text}</code></pre>"
+        return f'<a href="{self._address(content, name)}">{text}</a>'
+
+    def _address(self, value: str, name: str) -> str:
+        address = (unescape(value) if self._escaped else value).strip().strip("\"'")
+        if not _ADDRESS.match(address):
+            address = ("mailto:" if name == "email" else "http://" if address.startswith("www.") else "") + address
+        return escape(address)

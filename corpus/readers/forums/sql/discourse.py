@@ -1,0 +1,169 @@
+"""The tables of Discourse as threads. Its topic JSON is put into the same tables."""
+
+import re
+import string
+from collections.abc import Iterator
+from functools import reduce
+from html import unescape
+
+from corpus.model import Attachment, Record, Reply, Withdrawal
+from corpus.readers.forums import threads
+from corpus.readers.forums.spool import Row, Table, is_false, is_true
+from corpus.readers.forums.sql.program import Forum, Program
+from corpus.readers.forums.threads import Board, left_out, moment, skipped
+
+TABLES = {
+    "topics": Table(
+        "id category_id", "title slug archetype visible deleted_at", unique="id", required="id title archetype"
+    ),
+    "posts": Table(
+        "id topic_id user_id post_number reply_to_post_number post_type like_count",
+        "cooked hidden user_deleted deleted_at created_at username",
+        index="topic_id",
+        unique="id",
+        required="id topic_id post_number cooked",
+    ),
+    "categories": Table("id parent_category_id", "name read_restricted", required="id read_restricted", guards=True),
+    "users": Table("id", "username", index="id", required="id username"),
+    "tags": Table("id", "name", index="id", required="id name"),
+    "topic_tags": Table("topic_id tag_id", index="topic_id"),
+    "tag_group_memberships": Table("tag_id tag_group_id", index="tag_id"),
+    "tag_group_permissions": Table("tag_group_id group_id", index="tag_group_id"),
+    "shared_drafts": Table("topic_id", index="topic_id"),
+    "site_settings": Table(texts="name value", index="name"),
+    "topic_custom_fields": Table("topic_id", "name value", index="topic_id"),
+    "post_custom_fields": Table("post_id", "name value", required="post_id name value"),
+    "discourse_solved_solved_topics": Table("id topic_id answer_post_id", index="topic_id"),
+    "discourse_solved_topic_answers": Table("solved_topic_id answer_post_id", index="solved_topic_id"),
+}
+
+EVERYONE = 0
+_NOT_PROSE = {2: "moderator's notice", 3: "moderator's notice", 4: "staff whisper"}
+_ACCEPTED = """
+    SELECT CAST(value AS INTEGER) FROM topic_custom_fields WHERE name = 'accepted_answer_post_id'
+    UNION SELECT post_id FROM post_custom_fields WHERE name = 'is_accepted_answer' AND value IN ('true', 't')
+    UNION SELECT answer_post_id FROM discourse_solved_solved_topics
+    UNION SELECT answer_post_id FROM discourse_solved_topic_answers
+"""
+_DECORATION = re.compile(r'<div class="meta">.{0,2000}?</div>|<img [^<>]*class="(?:avatar|site-icon)[^<>]*>', re.DOTALL)
+_EMOJI = re.compile(r'<img (?=[^<>]*class="emoji)[^<>]*?(?:alt|title)="([^"<>]*)"[^<>]*>')
+_UPLOAD = re.compile(r'\b(src|href)="([^"]*/(?:uploads|original|optimized)/[^"]*)"(?=(?:>([^<>]{1,200})</a>)?)')
+_SHA1 = re.compile(r"/([0-9a-f]{40})|/short-url/([0-9a-zA-Z]{1,27})")
+_BASE62 = string.digits + string.ascii_lowercase + string.ascii_uppercase
+
+
+class Topics:
+    def __init__(self, forum: Forum, home: str | None = None) -> None:
+        self._forum = forum
+        self._spool = forum.spool
+        # A backup has no setting for its own address, but push notifications keep a copy of it.
+        self._home = home or self._setting("vapid_base_url").rstrip("/")
+        forum.site = threads.site_of(self._home)
+        self._needs_login = is_true(self._setting("login_required"))
+        self._accepted = {row[0] for row in self._spool.query(_ACCEPTED)}
+        self._boards = threads.inherit(
+            {
+                row["id"]: Board(row["name"], row["parent_category_id"], is_true(row["read_restricted"]))
+                for row in self._spool.query("SELECT * FROM categories")
+            }
+        )
+
+    def read(self) -> Iterator[Record]:
+        return threads.each(self._spool.query("SELECT * FROM topics"), self._topic, lambda row: f"topic {row['id']}")
+
+    def _setting(self, name: str) -> str:
+        return next((row["value"] for row in self._spool.find("site_settings", name)), "")
+
+    def _why_private(self, row: Row) -> str | None:
+        if row["archetype"] == "private_message":
+            return "private message"
+        if row["deleted_at"]:
+            return "deleted thread"
+        if is_false(row["visible"]):
+            return "unlisted thread"
+        if self._spool.find("shared_drafts", row["id"]):
+            return "draft"
+        board = self._boards.get(row["category_id"])
+        return threads.RESTRICTED_BOARD if self._needs_login or (board and board.restricted) else None
+
+    def _topic(self, row: Row) -> Iterator[Record]:
+        key, place = str(row["id"]), f"topic {row['id']}"
+        posts = sorted(self._spool.find("posts", row["id"]), key=lambda post: post["post_number"])
+        opens = bool(posts) and posts[0]["post_number"] == 1
+        if cause := self._why_private(row) or (_why_withheld(posts[0], opening=True) if opens else None):
+            yield Withdrawal(key, cause, self._forum.site)
+            return
+        board = self._boards.get(row["category_id"])
+        if board is None and row["category_id"] and "categories" in self._forum.declared:
+            yield left_out(threads.UNKNOWN_BOARD, place)
+            return
+        if not opens:
+            yield skipped(threads.NO_OPENING_POST, place)
+            return
+        ids = {post["post_number"]: str(post["id"]) for post in posts}
+        attachments: list[Attachment] = []
+        kept = []
+        for post in posts:
+            if cause := _why_withheld(post, opening=post is posts[0]):
+                yield left_out(cause, f"post {post['id']}")
+            else:
+                kept.append(self._post(post, ids.get(post["reply_to_post_number"]), attachments))
+        document = threads.thread(row["title"], kept[0], kept[1:], id=key, site=self._forum.site)
+        document.category = board.name if board else None
+        document.tags = list(dict.fromkeys(self._tags(row["id"])))
+        document.old_paths = [f"/t/{row['slug'] or 'topic'}/{key}", f"/t/{key}"]
+        document.url = self._home + document.old_paths[0] if self._forum.site else None
+        document.attachments = attachments
+        # A backup that was stripped of its categories can't show what is public.
+        document.visibility = "staff" if self._forum.declared and "categories" not in self._forum.declared else "public"
+        yield document
+
+    def _tags(self, topic: int) -> Iterator[str]:
+        find = self._spool.find
+        for link in find("topic_tags", topic):
+            groups = find("tag_group_memberships", link["tag_id"])
+            viewers = {
+                row["group_id"] for group in groups for row in find("tag_group_permissions", group["tag_group_id"])
+            }
+            if not viewers or EVERYONE in viewers:
+                yield from (tag["name"] for tag in find("tags", link["tag_id"]))
+
+    def _post(self, post: Row, parent: str | None, attachments: list[Attachment]) -> Reply:
+        html = post["cooked"].replace('<code class="lang-', '<code class="language-')
+        if "<img" in html:
+            html = _EMOJI.sub(r"\1", _DECORATION.sub("", html))
+        if "/uploads/" in html or "/original/" in html or "/optimized/" in html:
+            html = _UPLOAD.sub(lambda link: f'{link[1]}="{self._upload(link[2], link[3], attachments)}"', html)
+        author = post["username"] or next((row["username"] for row in self._spool.find("users", post["user_id"])), None)
+        return Reply(
+            id=str(post["id"]),
+            body=html,
+            markup="html",
+            author=author,
+            date=moment(post["created_at"]),
+            accepted=post["id"] in self._accepted,
+            votes=post["like_count"],
+            parent=parent,
+        )
+
+    def _upload(self, address: str, label: str | None, attachments: list[Attachment]) -> str:
+        """Thumbnails and short links both carry the SHA-1 that names the original file."""
+        if found := _SHA1.search(address):
+            sha1 = found[1] or f"{reduce(lambda total, digit: total * 62 + _BASE62.index(digit), found[2], 0):040x}"
+            name = unescape(label) if label and "." in label else address.rpartition("/")[2].partition("?")[0]
+            if reference := self._forum.uploads.attach(sha1, name, attachments):
+                return reference
+        if address.startswith("//"):
+            return f"https:{address}"
+        return self._home + address if address.startswith("/") else address
+
+
+def _why_withheld(post: Row, *, opening: bool) -> str | None:
+    if post["deleted_at"] or is_true(post["user_deleted"]):
+        return "deleted post"
+    if is_true(post["hidden"]):
+        return "hidden post"
+    return None if opening and post["post_type"] == 2 else _NOT_PROSE.get(post["post_type"])
+
+
+PROGRAM = Program(TABLES, "topics", "posts", "id", lambda forum: Topics(forum).read())
