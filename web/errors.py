@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from kb.errors import KnowledgeBaseError, NotFound, TooLarge
 from web.api.responses import json_response
+from web.pages import moved
 
 
 def init_app(app: APIFlask) -> None:
@@ -37,4 +38,6 @@ def _http_error(error: HTTPException) -> Response:
 def _respond(status: int, message: str, detail: Any = None) -> Response:
     if request.path.startswith("/api/") or request.path == "/healthz":
         return json_response({"message": message, "detail": detail or {}}, status)
+    if status == 404 and (url := moved.new_url()):
+        return Response(status=301, headers={"Location": url})
     return Response(render_template("error.html", status=status), status)

@@ -3,6 +3,7 @@
 from flask import Flask
 from jinja2 import StrictUndefined
 
+from indexer.folding import language_of
 from kb.views import FACETS
 from web import i18n, labels, text
 from web.context import current_base
@@ -15,7 +16,7 @@ def init_app(app: Flask) -> None:
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters.update(
         highlight=text.highlight,
-        language=text.language_of,
+        language=language_of,
         web_host=text.web_host,
         kind_label=labels.kind_label,
         status_label=labels.status_label,

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from markupsafe import Markup, escape
 
-from kb.views import Language, Span
+from kb.views import Span
 
 
 def highlight(text: str, spans: Iterable[Span], excerpt: Span | None = None) -> Markup:
@@ -13,7 +13,7 @@ def highlight(text: str, spans: Iterable[Span], excerpt: Span | None = None) -> 
     first, last = excerpt or (0, len(text))
     parts: list[str] = ["…"] if text[:first].strip() else []
     position = first
-    for start, end in _merged(spans):
+    for start, end in _merged(text, spans):
         start, end = max(start, first), min(end, last)
         if start < end:
             parts += [escape(text[position:start]), f"<mark>{escape(text[start:end])}</mark>"]
@@ -24,23 +24,15 @@ def highlight(text: str, spans: Iterable[Span], excerpt: Span | None = None) -> 
     return Markup("".join(parts))
 
 
-def _merged(spans: Iterable[Span]) -> list[Span]:
+def _merged(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Join spans that overlap or have only spaces between them, so that a phrase is one mark."""
     merged: list[Span] = []
     for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
+        if merged and not text[merged[-1][1] : start].strip(" "):
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
         else:
             merged.append((start, end))
     return merged
-
-
-def language_of(text: str) -> Language:
-    """A `lang` for a short text. Browsers choose glyph shapes and punctuation by it."""
-    han = "".join(character for character in text if "\u4e00" <= character <= "\u9fff")
-    if not han:
-        return "en"
-    # Each legacy encoding holds one script, so the one that keeps more of the text names it.
-    return "zh-Hant" if len(han.encode("big5", "ignore")) > len(han.encode("gb2312", "ignore")) else "zh-Hans"
 
 
 def web_host(url: str | None) -> str | None:

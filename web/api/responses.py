@@ -8,6 +8,8 @@ from flask import Response
 
 from kb.views import Suggestion
 
+_OPTIONS = orjson.OPT_NAIVE_UTC | orjson.OPT_NON_STR_KEYS  # a validation error names a list's item by its index
+
 
 @dataclass(slots=True)
 class Suggestions:
@@ -20,4 +22,4 @@ class Health:
 
 
 def json_response(value: object, status: int = 200) -> Response:
-    return Response(orjson.dumps(value, option=orjson.OPT_NAIVE_UTC), status, mimetype="application/json")
+    return Response(orjson.dumps(value, option=_OPTIONS), status, mimetype="application/json")

@@ -8,7 +8,7 @@ from flask import request, url_for
 
 from kb.views import FACETS
 
-# Escaped, this many Chinese characters still fit in a server's 4 KB request line.
+# Escaped, this many Chinese characters still fit in a proxy's usual 4 KB request line.
 MAX_TYPED_LENGTH = 300
 
 
