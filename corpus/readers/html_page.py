@@ -2,17 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from pathlib import PurePosixPath
+from urllib.parse import urljoin
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from corpus.dates import parse_date
+from corpus.dates import find_date, parse_date
 from corpus.files import File
-from corpus.model import Document, Record
+from corpus.model import Document, Record, Unreadable
+from corpus.readers.publishing.main_content import main_content, remove_all, remove_unseen
+from corpus.readers.toolkit.people import display_name
 
-_PAGE = re.compile(r"(?:<\?xml[^>]*>\s*|<!--.*?-->\s*){0,5}<(?:!doctype html|html|head|body|meta|title)\b", re.I | re.S)
+_PAGE = re.compile(
+    r"(?><\?xml[^>]*>\s*|<!--.*?-->\s*){0,20}<(?:!doctype html|html|head|body|meta|title)\b", re.IGNORECASE | re.DOTALL
+)
 _FRAGMENT = re.compile(r"<(?:h[1-6]|p|div|article|section|table|ul)\b", re.IGNORECASE)
-_FURNITURE = "nav, aside, footer, form, script, style, [hidden], [role=navigation], [role=contentinfo], .ad, .ads"
+_SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+)")
+_SITE_NAME = re.compile(r"\s[-–—·»]+\s|[|｜]|--|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
+_HEADINGS = "h1, h2, h3, #activity-name"
+_DATES = "time[datetime], #post-date, #publish_time, .post-date, .date, .time, .pubtime, .publish-time"
 
 
 def recognises(file: File) -> bool:
@@ -21,22 +31,78 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Record]:
-    text = file.text()
-    page = LexborHTMLParser(text)
-    heading, tab = page.css_first("h1"), page.css_first("title")
-    title = next((name for node in (heading, tab) if node and (name := node.text().strip())), "")
-    published = page.css_first('meta[property="article:published_time"]')
-    canonical = page.css_first('link[rel="canonical"]')
-    if heading:
-        heading.decompose()
-    while node := page.css_first(_FURNITURE):
-        node.decompose()
-    content = page.css_first("main, [role=main]") or page.css_first("article") or page.body
-    yield Document(
-        title=title or PurePosixPath(file.name).stem,
-        body=(content.inner_html if content else None) or "",
+    page = LexborHTMLParser(file.text())
+    if page.body is None:
+        raise Unreadable("a page of frames; save the frame that holds the text")
+    url = _address(page, file)
+    document = Document(
+        title="",
+        body="",
         markup="html",
-        date=parse_date(published.attributes.get("content")) if published else None,
-        url=canonical.attributes.get("href") if canonical else None,
-        original=text,
+        date=_date(page),
+        author=display_name(_meta(page, "author")),
+        tags=[tag for node in page.css('meta[property="article:tag"]') if (tag := node.attributes.get("content"))],
+        url=url,
+        license=_attribute(page, "link[rel=license], a[rel~=license]", "href"),
     )
+    # Scripts and hidden fields hold the session of whoever saved the page, so the original goes without them too.
+    remove_unseen(page.body)
+    document.original = page.body.inner_html
+    title, heading = _title(page)
+    content = main_content(page.body, heading)
+    if heading:
+        remove_all([node for node in content.css(_HEADINGS) if node.mem_id == heading.mem_id != content.mem_id])
+    _complete_addresses(content, url)
+    document.title, document.body = title or PurePosixPath(file.name).stem, content.inner_html or ""
+    if not title and not content.text().strip():
+        raise Unreadable("a page with no text; if scripts draw it, save it from the browser as a complete page")
+    yield document
+
+
+def _attribute(page: LexborHTMLParser, selector: str, name: str) -> str | None:
+    node = page.css_first(selector)
+    return (node.attributes.get(name) or "").strip() or None if node else None
+
+
+def _meta(page: LexborHTMLParser, *names: str) -> str | None:
+    selectors = (f'meta[{key}="{name}" i]' for name in names for key in ("property", "name", "itemprop"))
+    return _attribute(page, ", ".join(selectors), "content")
+
+
+def _address(page: LexborHTMLParser, file: File) -> str | None:
+    saved = _SAVED_FROM.search(file.head)
+    named = (_attribute(page, "link[rel=canonical]", "href"), _meta(page, "og:url"), saved[1] if saved else None)
+    return next((url for url in named if url and url.startswith(("http://", "https://"))), None)
+
+
+def _date(page: LexborHTMLParser) -> datetime | None:
+    if stated := parse_date(_meta(page, "article:published_time", "datePublished", "publishdate", "pubdate", "date")):
+        return stated
+    node = page.css_first(_DATES)
+    return parse_date(node.attributes.get("datetime")) or find_date(node.text()) if node else None
+
+
+def _title(page: LexborHTMLParser) -> tuple[str, LexborNode | None]:
+    """The heading that the tab's title starts or ends with: the first <h1> is often just the site's name."""
+    tab = page.css_first("title")
+    named = " ".join((_meta(page, "og:title") or (tab.text() if tab else "")).split())
+    headings = [(text, node) for node in page.css(_HEADINGS) if (text := " ".join(node.text().split()).strip("¶# "))]
+    first_part = _SITE_NAME.split(named)[0].strip()
+    for text, node in headings:
+        if named.startswith(text) and len(text) >= min(len(first_part), max(8, len(named) // 3)):
+            return text, node
+    tops = [(text, node) for text, node in headings if node.tag == "h1"]
+    own = [(text, node) for text, node in tops if not named.endswith(text) or len(text) * 2 > len(named)]
+    if own:
+        return own[0]
+    return first_part if len(first_part) >= 4 else named, None
+
+
+def _complete_addresses(content: LexborNode, url: str | None) -> None:
+    for node in content.css("a[href], img"):
+        name, values = "href" if node.tag == "a" else "src", node.attributes
+        # A lazily loaded image keeps its real address aside.
+        address = values.get("data-src") or values.get("data-original") or values.get(name)
+        if address and not address.startswith("#"):
+            with suppress(ValueError):
+                node.attrs[name] = urljoin(url or "", address)

@@ -1,5 +1,7 @@
 """Issue trackers' exports and FAQ sheets."""
 
 from corpus.readers.protocol import Reader
+from corpus.readers.trackers import gitee, github, gitlab, jira_xml, spreadsheet
 
-READERS: tuple[Reader, ...] = ()
+# Gitee's API copies GitHub's, so it has to be asked first.
+READERS: tuple[Reader, ...] = (gitee, gitlab, github, jira_xml, spreadsheet)

@@ -1,0 +1,27 @@
+"""MediaWiki's language-variant markup, -{…}-, resolved to one wording."""
+
+import re
+
+# Search treats both scripts alike, so one variant is enough. This is MediaWiki's order of fallback for zh-cn.
+_PREFERRED = ("zh-cn", "zh-hans", "zh-sg", "zh-my", "zh", "zh-hant", "zh-tw", "zh-hk", "zh-mo")
+_VARIANT = "|".join(sorted(_PREFERRED, key=len, reverse=True))
+_FLAGS = re.compile(rf"\s*((?:(?:[AHTRDN-]|{_VARIANT})\s*;?\s*)*)\|")
+_RULE = re.compile(rf"(?:^|;)(?:([^;=]*)=>)?\s*({_VARIANT})\s*:", re.IGNORECASE)
+
+
+def resolve_variant(inside: str) -> str:
+    """What a reader sees of the text between -{ and }-."""
+    flags: set[str] = set()
+    if found := _FLAGS.match(inside):
+        flags, inside = set(re.split(r"[;\s]+", found[1])), inside[found.end() :]
+    if flags & {"H", "T", "-"}:  # these only set a rule, or the title
+        return ""
+    before, *rules = _RULE.split(inside)
+    if "R" in flags or before.strip() or not rules:
+        return inside
+    wordings = {name.lower(): text.strip().rstrip(";") for name, text in zip(rules[1::3], rules[2::3], strict=True)}
+    source = next(filter(None, rules[::3]), None)
+    # A one-way rule for another region leaves its source as it is.
+    if source and not wordings.keys() & {"zh-cn", "zh-hans"}:
+        return source.strip()
+    return next(wordings[name] for name in _PREFERRED if name in wordings)

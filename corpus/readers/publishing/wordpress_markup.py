@@ -1,0 +1,47 @@
+"""A WordPress post as stored, with shortcodes and without paragraph tags, as HTML."""
+
+import re
+from html import unescape
+
+from corpus.readers.toolkit.html_building import Shelf, code_block
+
+# Plug-ins show these only to members, payers or commenters. One that is never closed hides all that follows.
+_RESTRICTED = re.compile(
+    r"\[(hide\w*|hidden\w*|reply\w*|login\w*|vip\w*|pay\w*|private|password|secret|members?(?:_only)?|access|restrict\w*"
+    r"|erphpdown|wppay|rihide|content_hide|mepr-active|s2if|membership)(?:\s[^\[\]]*)?\].*?(?:\[/\1\]|\Z)",
+    re.IGNORECASE | re.DOTALL,
+)
+_MORE_FOR_SUBSCRIBERS = re.compile(r"<!-- wp:(?:jetpack/paywall|premium-content/).*", re.DOTALL)
+_CODE = re.compile(r"\[(sourcecode|code)(\s[^\[\]]*)?\](.*?)(?:\[/\1\]|\Z)|<pre\b.*?(?:</pre>|\Z)", re.DOTALL)
+_INLINE_CODE = re.compile(r"<code\b[^<>]*>[^<]*</code>")
+_LANGUAGE = re.compile(r"""lang(?:uage)?=["']?([\w+#-]+)""")
+_WRAPPER = re.compile(
+    r"\[/?(?:caption|wp_caption|gallery|embed|audio|video|playlist|(?:vc|et_pb)_\w+)(?:\s[^\[\]]*)?\]"
+)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_BLOCK = re.compile(
+    r"</?(?:p|div|h[1-6]|[uod]l|li|d[dt]|table|t[rdh]|thead|tbody|blockquote|figure|hr|pre|style|script)\b"
+)
+
+
+def post_html(content: str) -> tuple[str, bool]:
+    """The HTML, and whether a restricted part was left out."""
+    shelf = Shelf()
+    text = _CODE.sub(lambda code: f"\n\n<div>{shelf.hold(_code(code))}</div>\n\n", shelf.without_tokens(content))
+    text = _INLINE_CODE.sub(lambda code: shelf.hold(code[0]), text)
+    public = _MORE_FOR_SUBSCRIBERS.sub("", _RESTRICTED.sub("", text))
+    chunks = re.split(r"\n\s*\n", _WRAPPER.sub("", _COMMENT.sub("", public)))
+    return shelf.restore("\n".join(map(_paragraph, filter(None, map(str.strip, chunks))))), public != text
+
+
+def _code(found: re.Match[str]) -> str:
+    if not found[1]:
+        return found[0]
+    language = _LANGUAGE.search(found[2] or "")
+    return code_block(unescape(found[3]), language[1] if language else "")
+
+
+def _paragraph(chunk: str) -> str:
+    if _BLOCK.search(chunk):
+        return re.sub(r"(?<!>)\n(?![ \t]*<)", "<br>", chunk)
+    return "<p>" + re.sub(r"(?:<br ?/?>)?\n", "<br>", chunk) + "</p>"

@@ -1,0 +1,63 @@
+"""Gitee issues and comments, from API v5."""
+
+import re
+from collections.abc import Iterator
+
+from corpus.dates import parse_date
+from corpus.files import File
+from corpus.model import Document, Notice, Outcome, Record, Reply, Withdrawal
+from corpus.readers.toolkit.json_objects import has_key
+from corpus.readers.toolkit.people import display_name
+from corpus.readers.trackers.issues import read_labels
+from corpus.readers.trackers.joining import Issue, IssueComment, Json, join, label_names, locate, text
+
+_MARK = re.compile(r'"number"\s*:\s*"I[A-Z\d]{4,}"|"target"\s*:\s*\{\s*"(?:issue|pull_request)"')
+
+
+def recognises(file: File) -> bool:
+    return has_key(file, "security_hole") or (has_key(file, "created_at") and bool(_MARK.search(file.head)))
+
+
+def read_together(files: list[File]) -> Iterator[Record]:
+    return join(files, _parts)
+
+
+def _parts(item: Json) -> Iterator[Issue | IssueComment | Notice]:
+    if "title" not in item:
+        issue = item["target"].get("issue")
+        yield _comment(item, [str(issue["number"])]) if issue else Notice(Outcome.LEFT_OUT, "pull request comment")
+        return
+    number, site = str(item["number"]), locate(item.get("html_url"))[0]
+    keys, updated = [f"{site}#{number}", number], text(item.get("updated_at"))
+    if item.get("security_hole"):
+        yield Issue(Withdrawal(number, "private issue", site), keys, updated)
+        return
+    document = Document(
+        title=text(item["title"]),
+        body=text(item.get("body")),
+        id=number,
+        site=site,
+        date=parse_date(item.get("created_at")),
+        author=_author(item),
+        tags=label_names(item.get("labels")),
+        url=item.get("html_url"),
+        visibility="staff",
+        state="closed" if item.get("state") in ("closed", "rejected") else "open",
+    )
+    read_labels(document, text(item.get("issue_type")), text((item.get("milestone") or {}).get("title")))
+    if document.state == "closed" and item.get("issue_state") == "已修复":
+        document.state = "fixed"
+    yield Issue(document, keys, updated, int(item.get("comments") or 0))
+    for comment in item.get("comments_data") or []:
+        yield _comment(comment, keys)
+
+
+def _comment(item: Json, keys: list[str]) -> IssueComment:
+    reply = Reply(str(item["id"]), text(item["body"]), author=_author(item), date=parse_date(item.get("created_at")))
+    reply.parent = str(item["in_reply_to_id"]) if item.get("in_reply_to_id") else None
+    return IssueComment(keys, reply)
+
+
+def _author(item: Json) -> str | None:
+    user = item.get("user") or {}
+    return display_name(user.get("name")) or display_name(user.get("login"))
