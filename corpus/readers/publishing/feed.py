@@ -13,6 +13,7 @@ from corpus.layout import lay_out
 from corpus.model import Document, Notice, Record, Unreadable, Withdrawal
 from corpus.readers.toolkit.faults import one_record
 from corpus.readers.toolkit.html_building import looks_like_html, title_text
+from corpus.readers.toolkit.ids import opaque_id
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.toolkit.xml_elements import child_text, inner_html, root_of, xml_elements
 
@@ -52,9 +53,9 @@ def _records(entry: Element, channel: Element, seen: set[str]) -> Iterator[Recor
     body = next(filter(None, (_content(entry.find(name)) for name in _BODIES)), "")
     if not title and not body:
         raise Unreadable("an entry with no title and no text")
-    own = child_text(entry, "guid", "id") or link or title or body[:200]
+    own = child_text(entry, "guid", "id") or link or opaque_id(title or body)
     if own in seen:  # some feeds give every entry the same link
-        own = f"{own}#{title or body[:200]}"
+        own = f"{own}#{opaque_id(title or body)}"
     seen.add(own)
     if any((draft.text or "").strip() == "yes" for draft in entry.iter("app:draft")):
         yield Withdrawal(own, "draft", site)

@@ -1,7 +1,6 @@
 """Mailboxes and saved messages, threaded across all the files of an import."""
 
 import email
-import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from corpus.files import MAX_TEXT_BYTES, File
 from corpus.model import Document, Kind, Notice, Outcome, Record, Reply, Unreadable, Withdrawal
 from corpus.readers.publishing.mail_text import header_text, message_html, without_addresses
 from corpus.readers.toolkit.faults import CUT_SHORT, one_file, one_record
+from corpus.readers.toolkit.ids import opaque_id
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.toolkit.spool import Spool
 
@@ -128,14 +128,15 @@ def _mail(data: bytes | None, file: str) -> Iterator[_Mail | Notice]:
     if "x-imap" in message:  # the mail server's own bookkeeping
         return
     sender, subject = header_text(message["from"]), without_addresses(header_text(message["subject"]))
-    ancestors = [_key(name) for field in ("references", "in-reply-to") for name in _ids(message, field)]
+    ancestors = [opaque_id(name) for field in ("references", "in-reply-to") for name in _ids(message, field)]
     prefix = _PREFIXES.match(subject)
     is_reply = bool(ancestors or prefix)
     spelled = _SPELLED_SENDER.match(sender)
     body = message_html(message, spelled[0] if spelled else "", is_reply)
     own = next(iter(_ids(message, "message-id")), f"{sender} {message['date']} {subject} {body}")
     author = display_name(sender[spelled.end() :].strip(" ()") if spelled else sender)
-    reply = Reply(_key(own), body, "html", author, parse_date(header_text(message["date"])))
+    # A Message-ID often holds its sender's address or host.
+    reply = Reply(opaque_id(own), body, "html", author, parse_date(header_text(message["date"])))
     if any(part.get_filename() for part in message.walk()):
         yield Notice(Outcome.LEFT_OUT, "attachments of an e-mail")
     if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
@@ -149,11 +150,6 @@ def _mail(data: bytes | None, file: str) -> Iterator[_Mail | Notice]:
 def _ids(message: Message, field: str) -> list[str]:
     # Pipermail spells even these with " at ".
     return _MESSAGE_ID.findall(str(message[field] or "").replace(" at ", "@"))
-
-
-def _key(message_id: str) -> str:
-    """A Message-ID often holds its sender's address or host."""
-    return hashlib.sha256(message_id.encode(errors="replace")).hexdigest()[:16]
 
 
 def _is_discarded(message: Message) -> bool:

@@ -38,3 +38,4 @@ def one_file(results: Iterable[T], file: File) -> Iterator[T | Notice]:
         yield Notice(Outcome.SKIPPED, f"starts as {error.encoding} text, then has bytes that are not", file=file.name)
     except (EOFError, OSError, zlib.error, lzma.LZMAError):
         yield Notice(Outcome.SKIPPED, "the data is damaged or cut short", file=file.name)
+    file.forget_sample()

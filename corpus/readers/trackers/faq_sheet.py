@@ -8,6 +8,7 @@ from corpus.layout import lay_out
 from corpus.markup import to_html
 from corpus.model import Document, Kind, Record, Unreadable, Withdrawal
 from corpus.readers.toolkit.html_building import looks_like_html
+from corpus.readers.toolkit.ids import opaque_id
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import State
 from corpus.readers.trackers.tables import Row, Vocabulary
@@ -63,7 +64,7 @@ def records(row: Row) -> Iterator[Record]:
     if not asked:
         raise Unreadable("a row without a question")
     title = asked.split("\n")[0][:_MAX_TITLE]
-    own = row.id_prefix + (row["id"] or asked[:300])
+    own = row.id_prefix + (row["id"] or opaque_id(asked))
     if _is_unpublished(row):
         yield Withdrawal(own, "row marked as draft, deleted or private")
         return

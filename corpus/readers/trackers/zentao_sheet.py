@@ -7,6 +7,7 @@ from html import unescape
 from corpus.layout import lay_out
 from corpus.model import Document, Kind, Record, Unreadable, Withdrawal
 from corpus.readers.toolkit.html_building import looks_like_html
+from corpus.readers.toolkit.ids import opaque_id
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import versions
 from corpus.readers.trackers.resolutions import resolve
@@ -41,7 +42,7 @@ def records(row: Row) -> Iterator[Record]:
     if not title:
         raise Unreadable("a row without a title")
     if row["deleted"].lower() in ("1", "是", "yes", "已删除"):
-        yield Withdrawal(row["id"] or title, "deleted bug")
+        yield Withdrawal(row["id"] or opaque_id(title), "deleted bug")
         return
     steps = row["body"]
     original = _REFERENCE.search(row["duplicate"]) or re.fullmatch(r"#?(\d+)", row["duplicate"])
@@ -49,7 +50,7 @@ def records(row: Row) -> Iterator[Record]:
         title=title,
         body=steps if looks_like_html(steps) else lay_out(unescape(steps).split("\n"), guess_headings=False),
         markup="html",
-        id=row["id"] or title,
+        id=row["id"] or opaque_id(title),
         kind=Kind.KNOWN_ISSUE,
         product=_name(row["product"]) or None,
         date=row.date(row["date"]),

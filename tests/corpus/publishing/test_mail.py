@@ -1,0 +1,41 @@
+import io
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corpus.files import File
+from corpus.model import Document
+from corpus.readers.publishing import mbox
+
+
+def test_thread(imported, sample):
+    result = imported(sample("list.mbox"))
+    (thread,) = result.documents
+    assert (thread.title, thread.author, thread.site) == ("安装失败", "Asker", "users.example.org")
+    assert thread.visibility == "staff"
+    assert "<br>From the log" in thread.body
+    assert [(reply.author, reply.body) for reply in thread.replies] == [("Maintainer", "<p>先升级</p>")]
+    assert result.left_out == ["deleted, draft or no-archive e-mail"]
+
+
+def test_threads_span_files_and_survive_resaving(imported, sample):
+    question, separator, answers = sample("list.mbox").partition("From maintainer@")
+    (thread,) = imported((separator + answers).replace("\n", "\r\n"), question.encode("utf-16")).documents
+    (expected,) = imported(sample("list.mbox")).documents
+    assert (thread.id, thread.body, thread.replies) == (expected.id, expected.body, expected.replies)
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.lists(st.integers(0, 9), max_size=3), min_size=1, max_size=8))
+def test_any_references_keep_each_message_once_and_make_no_loop(references):
+    data = "".join(
+        f"From x Fri Mar 15 10:00:00 2024\nFrom: Sender\nSubject: s{n}\nMessage-ID: <{n}>\n"
+        f"References: {' '.join(f'<{other}>' for other in named)}\n\nbody {n}\n\n"
+        for n, named in enumerate(references)
+    ).encode()
+    records = mbox.read_together([File("x", len(data), lambda: io.BytesIO(data))])
+    threads = [record for record in records if isinstance(record, Document)]
+    assert sum(1 + len(thread.replies) for thread in threads) == len(references)
+    for thread in threads:
+        for position, reply in enumerate(thread.replies):
+            assert reply.parent in [None, *(earlier.id for earlier in thread.replies[:position])]
