@@ -79,10 +79,8 @@ class _Fields:
 
 def document_from(values: Any) -> Document:
     fields = _Fields(values)
-    if "title" not in fields:
-        raise Unreadable('"title" is missing')
-    if "body" not in fields and not any(str(name).lower() == "body" for name in values):
-        raise Unreadable('"body" is missing')
+    if missing := {"title", "body"} - {str(name).lower() for name in values}:
+        raise Unreadable(f'"{max(missing)}" is missing')
     return Document(
         title=fields.text("title") or "",
         body=fields.text("body") or "",

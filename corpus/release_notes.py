@@ -54,9 +54,9 @@ def identify(title: str, lead: str, file: str) -> Release:
     """From the title and the opening text; a title that names no product leaves that to the folder."""
     named = VERSION.search(title)
     version = _spelled(named) if named else None
-    in_lead = [_spelled(found) for found in VERSION.finditer(DATE.sub("", lead))]
+    in_lead = [_spelled(found) for found in VERSION.finditer(DATE.sub("", f"{lead}\n{PurePosixPath(file).stem}"))]
     if version:
-        # "2.4" in the title, "2.4.136" in the text
+        # "2.4" in the title, "2.4.136" in the text or the file's name
         number, _, stage = version.partition("-")
         fuller = (one for one in in_lead if one.startswith(f"{number}.") and one.partition("-")[2] == stage)
         version = next(fuller, version)

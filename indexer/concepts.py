@@ -16,11 +16,12 @@ from indexer.vocabulary import Vocabulary
 
 CORRECTED = 0.8
 _MAX_ALTERNATIVES = 10
+_WEAKEST = 0.33
 _CUT_DIFFERENTLY = 0.6  # a word's characters in a row, where the segmenter saw other words
 _PARTS_WORTH = 0.8  # of the whole, when all are found apart
 _CHARACTERS_WORTH = 0.4
-_EVERYDAY_OFFSET = 2.5  # between a word's rarity in running text and among passages
-_CODE = re.compile(r"(?=.*\d)[a-z\d.]+")
+_TELLING_RARITY = 10.5  # about one word in 36,000 of everyday text
+_CODE = re.compile(r"\d{3}|[a-z]\d|\d\.\d")  # an error code, device or version
 
 
 class Form(NamedTuple):
@@ -41,7 +42,7 @@ class Concept:
 
     @property
     def is_code(self) -> bool:
-        return _CODE.fullmatch(self.key) is not None
+        return _CODE.search(self.key) is not None
 
 
 class Conceiver:
@@ -63,8 +64,8 @@ class Conceiver:
         concept.is_name = not any(map(is_han, key)) and not self.vocabulary.is_word(key)
         if with_parts:
             self._add_parts(concept, piece)
-            if concept.is_name and not concept.parts and not self.occurs(own):
-                concept.forms += self._respellings(piece)
+            if not concept.parts and not self.occurs(concept.forms):
+                concept.forms += self._respellings(piece, concept.is_name)
         concept.weight = self._weight(concept)
         if len(self._made) > 20_000:
             self._made.clear()
@@ -105,7 +106,7 @@ class Conceiver:
         for other, strength in self.vocabulary.alternatives(key).items():
             # One character has too many senses to stand in for a longer word on its own say.
             strengths[other] = max(strengths.get(other, 0), strength * (0.7 if len(other) == 1 else 1))
-        forms = self.forms(strengths)
+        forms = self.forms({other: strength for other, strength in strengths.items() if strength >= _WEAKEST})
         return sorted(forms, key=lambda form: (-form.leaf.weight, -form.frequency))[:_MAX_ALTERNATIVES]
 
     def _add_parts(self, concept: Concept, piece: Piece) -> None:
@@ -134,15 +135,21 @@ class Conceiver:
         best = max(zip(map(min, counts[::2], counts[1::2]), splits, strict=True), default=None)
         return list(best[1]) if best and best[0] else []
 
-    def _respellings(self, piece: Piece) -> list[Form]:
-        """For a Latin word that is nowhere to be found. Anything with a digit is left as typed."""
+    def _respellings(self, piece: Piece, is_name: bool) -> list[Form]:
+        """For a Latin word that is nowhere to be found. Anything with a digit is left as typed.
+
+        A word that a dictionary knows is spelled rightly, and stands only for a slip in the site's text.
+        """
         word = piece.text.lower()
         if not (word.isalpha() and word.isascii()) or len(word) < 5:
             return []
-        known = [one for one in self.searcher.words_from(word[:2], self.visible) if one.isalpha()]
-        near = process.extract(piece.key, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=3)
-        nearest = [one for one, distance, _ in near if distance == near[0][2]]
-        return self.corrections(self.vocabulary.spelled(word) + nearest)
+        # Slips in the first letter are rare, but for swapping it with the second.
+        known = [one for start in (word[0], word[1] + word[0]) for one in self.searcher.words_from(start, [])]
+        known = [one for one in known if one.isalpha() and (is_name or not self.vocabulary.is_word(one))]
+        near = process.extract(piece.key, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=8)
+        by_distance = ([one for one, distance, _ in near if distance == edits] for edits in (1, 2))
+        guesses = [self.vocabulary.spelled(word) if is_name else [], *by_distance]
+        return next(filter(None, map(self.corrections, guesses)), [])
 
     def corrections(self, keys: list[str]) -> list[Form]:
         forms = self.forms(dict.fromkeys(keys, CORRECTED), is_correction=True)
@@ -156,5 +163,5 @@ class Conceiver:
             weight = min(weight, sum(part.weight for part, _ in concept.parts))
         # A word of everyday speech is rare in manuals, and tells little all the same.
         if rarity := self.vocabulary.everyday_rarity(concept.key):
-            weight = min(weight, rarity - _EVERYDAY_OFFSET)
+            weight *= min(1, rarity / _TELLING_RARITY) ** 2
         return max(weight, 0.1)

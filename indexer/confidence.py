@@ -8,6 +8,8 @@ import numpy as np
 from indexer.planning import Plan
 from indexer.ranking import Ranked, fitted
 
+LEAST = 0.5
+
 
 def evidence(plan: Plan, hits: list[Ranked]) -> dict[str, float]:
     best = hits[0]
@@ -24,20 +26,19 @@ def evidence(plan: Plan, hits: list[Ranked]) -> dict[str, float]:
         "in one sentence": signals["in one sentence"],
         "line explained": signals["line explained"],
         "share of scores": 1 / (1 + sum(math.exp(min(score - best.score, 30)) for score in others)),
-        "weight found": math.log1p(found @ weights),
-        "worst miss": float(missed.max() / weights.max()),
+        "weight found": math.log1p(found @ weights / math.log(plan.index_size + 2)),
+        "neighbours": signals["neighbours"],
         "name missed": float((missed * names * (found < 0.5)).max() / weights.max()),
         "unknown to the site": float((missed * unknown).sum() / weights.sum()),
         "release item": float(best.candidate.group is not None),
     }
 
 
-def confidence(plan: Plan, hits: list[Ranked], weights: Mapping[str, float] | None = None) -> float:
-    if not hits or not plan.concepts or hits[0].signals["other device"]:
-        return 0.0
-    weights = weights or fitted("confidence")
-    return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in evidence(plan, hits).items())))
+def likelihood(evidence: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in evidence.items())))
 
 
 def is_confident(plan: Plan, hits: list[Ranked]) -> bool:
-    return confidence(plan, hits) >= 0.5
+    if not hits or not plan.concepts or hits[0].signals["other device"]:
+        return False
+    return likelihood(evidence(plan, hits), fitted("confidence")) >= LEAST

@@ -15,6 +15,7 @@ from indexer.engines.protocol import Entry
 from indexer.folding import fold
 
 PUBLIC = "public"
+_MAX_HINTS = 20
 
 _CREDIT = re.compile(r"(?<![\w@])@[A-Za-z][\w-]*")
 _ASKS = re.compile(r"[?？]|如何|怎么|怎样|为什么|是否|能否|吗|^问题?[:：]|^Q\d*[:：.]")
@@ -32,6 +33,7 @@ class Trait(IntFlag):
     ACCEPTED = 64
     REPLY = 128
     ASKING = 256  # a thread's opening post
+    OBSOLETE = 512
 
 
 @dataclass(slots=True)
@@ -47,10 +49,11 @@ class Source:
     public: bool
     facets: Sequence[tuple[str, str]]
     group: str | None  # the same for repeats of one line
+    hints: Sequence[str] = ()  # other wordings, which find it but are never shown
 
 
 class Candidate(NamedTuple):
-    """`rows` has a line each for the context, the heading, and every sentence: its tokens, a tab, its words."""
+    """`rows` has a line each for the context, the heading, every sentence and every hint: its tokens, a tab, its words."""
 
     id: int
     document: int
@@ -92,6 +95,7 @@ def make_entry(source: Source, analyser: Analyser) -> Entry:
     text = indexed_text(source.text)
     rows = [_repeated_row(" / ".join([*product, *outer]), analyser), _repeated_row(heading, analyser)]
     rows += [_row(text[start:end], analyser) for start, end in sentence_spans(source.text)]
+    rows += [_row(hint, analyser) for hint in source.hints[:_MAX_HINTS]]
     traits = int(source.traits) | (Trait.UNDER_QUESTION.value if _ASKS.search(fold(heading)) else 0)
     labels = [label(*facet) for facet in source.facets] + [PUBLIC] * source.public
     for version in (value for facet, value in source.facets if facet == "version"):

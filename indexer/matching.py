@@ -19,6 +19,8 @@ Ints = NDArray[np.intp]
 
 CONTEXT, HEADING, BODY = 0, 1, 2  # a candidate's first rows
 _INSIDE_A_WORD = 0.7  # a synonym of two characters or more, within a longer word
+_VERSION_WORDS = ("version", "版本", "版本号")
+_VERSION_NUMBER = 0.8
 _NEGATORS = ("不", "未", "没", "没有", "无法", "不能", "不会", " not", " cannot")
 
 
@@ -51,6 +53,9 @@ def match(plan: Plan, candidates: list[Candidate]) -> Matches:
     concepts = plan.concepts
     parts = [(n, part, share) for n, concept in enumerate(concepts) for part, share in concept.parts]
     columns = [_concept_needles(concept) for concept in chain(concepts, (part for _, part, _ in parts))]
+    for column, concept in zip(columns, concepts, strict=False):
+        if plan.asks and concept.key in _VERSION_WORDS:  # "which version" is answered by a number, not by that word
+            column += [(f".{digit} ", _VERSION_NUMBER) for digit in range(10)]
     columns += [[(needle(key), 1.0)] for key in plan.neighbours]
     columns += [_negated_needles(concepts[n]) for n in plan.negated]
     lengths = np.fromiter(chain.from_iterable(one.lengths for one in candidates), float)

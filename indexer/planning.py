@@ -31,6 +31,7 @@ class Plan:
     neighbours: list[str]  # keys of adjacent words together, which show nearness
     negated: list[int]  # concepts that follow a negation
     asks: bool  # how or what, rather than telling of a fault
+    index_size: int
 
     def query(self, labels: Labels) -> Query:
         wanted = [group for concept in self.concepts for group in _groups(concept) if group]
@@ -54,8 +55,7 @@ def _groups(concept: Concept) -> Iterator[list[Leaf]]:
 def make_plan(request: Request, conceiver: Conceiver) -> Plan:
     text = request.text[:_MAX_TEXT]
     pieces = _with_longer_words(text, segment(text, conceiver.analyser, conceiver.vocabulary), conceiver)
-    kept = [piece for piece in pieces if not piece.is_stopword] or pieces
-    concepts = _with_respelled_runs(text, kept, conceiver)
+    concepts = _concepts(text, pieces, conceiver) or [conceiver.concept(piece) for piece in pieces]
     distinct = list({concept.key: concept for concept in concepts}.values())
     if len(distinct) > MAX_CONCEPTS:
         telling = sorted(distinct, key=lambda concept: (not concept.forms, -concept.weight))[:MAX_CONCEPTS]
@@ -64,7 +64,14 @@ def make_plan(request: Request, conceiver: Conceiver) -> Plan:
     adjacent = list(itertools.pairwise(pieces))
     negated = [place[b.key] for a, b in adjacent if fold(a.text).lower() in _NEGATIONS and b.key in place]
     neighbours = [_together(a, b) for a, b in adjacent if not (a.is_stopword and b.is_stopword)]
-    return Plan(request, distinct, list(dict.fromkeys(neighbours))[:60], negated, bool(_ASKS.search(fold(text))))
+    return Plan(
+        request,
+        distinct,
+        list(dict.fromkeys(neighbours))[:60],
+        negated,
+        bool(_ASKS.search(fold(text))),
+        conceiver.searcher.size,
+    )
 
 
 def _together(left: Piece, right: Piece) -> str:
@@ -105,14 +112,15 @@ def _is_one_word(text: str, run: list[Piece], conceiver: Conceiver) -> bool:
     return False
 
 
-def _with_respelled_runs(text: str, pieces: list[Piece], conceiver: Conceiver) -> list[Concept]:
+def _concepts(text: str, pieces: list[Piece], conceiver: Conceiver) -> list[Concept]:
     """Concepts for the pieces. A run of them that the index lacks may be pinyin, or an input method's slip."""
     concepts: list[Concept] = []
     n = 0
     while n < len(pieces):
         runs = [pieces[n : n + size] for size in (4, 3, 2, 1) if n + size <= len(pieces)]
         fixed = next(((run, concept) for run in runs if (concept := _respelled(text, run, conceiver))), None)
-        concepts.append(fixed[1] if fixed else conceiver.concept(pieces[n]))
+        if fixed or not pieces[n].is_stopword:
+            concepts.append(fixed[1] if fixed else conceiver.concept(pieces[n]))
         n += len(fixed[0]) if fixed else 1
     return concepts
 
@@ -120,12 +128,14 @@ def _with_respelled_runs(text: str, pieces: list[Piece], conceiver: Conceiver) -
 def _respelled(text: str, run: list[Piece], conceiver: Conceiver) -> Concept | None:
     vocabulary, whole = conceiver.vocabulary, _merged(text, run)
     if all(map(is_han, whole.key)) and 1 < len(whole.key) == len(whole.text) <= 6:
-        if vocabulary.is_word(whole.key):
+        if vocabulary.is_word(whole.key) or any(piece.is_stopword for piece in run):
             return None
         # A slip changes one character or one short word, and only a known term is worth the guess.
         keys = [key for key in vocabulary.sounding_like(whole.key) if vocabulary.is_term(key)]
         keys = [key for key in keys if any(a == b for a, b in zip(key, whole.key, strict=True))]
     elif len(run) > 1 and re.fullmatch(r"[a-z]{1,6}(?: [a-z]{1,6})+", whole.text):
+        if all(piece.is_stopword or vocabulary.is_term(piece.key) for piece in run):
+            return None
         keys = [key for key in vocabulary.spelled(whole.text.replace(" ", "")) if len(key) == len(run)]
     else:
         return None

@@ -17,10 +17,10 @@ def best_span(plan: Plan, hit: Ranked, text: str, limit: int) -> Span:
         return 0, len(text)
     spans = sentence_spans(text)
     strength = hit.strength
-    if len(spans) != len(strength) - BODY:  # edited since it was indexed
+    if len(spans) > len(strength) - BODY:  # edited since it was indexed
         return 0, limit
     weights = np.array([concept.weight for concept in plan.concepts])
-    heading, body = strength[HEADING], strength[BODY:]
+    heading, body = strength[HEADING], strength[BODY : BODY + len(spans)]
     if hit.signals["question heading"] > _HEADING_ANSWERED * hit.signals["coverage"]:
         first = last = 0
     else:

@@ -1,7 +1,7 @@
 """Fetch candidates, rescore them, and fold repeats together."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -14,6 +14,8 @@ from indexer.entries import Candidate, candidate
 from indexer.matching import Floats, match, needle
 from indexer.planning import Plan
 from indexer.signals import signals
+
+Closeness = Callable[[Sequence[Candidate]], Floats]  # to the question, by a sentence model
 
 WINDOW = 100  # candidates rescored together; later pages add windows, so earlier pages never change
 _SAME_DOCUMENT = 0.35  # taken from a hit's score for each better hit of its document
@@ -46,10 +48,11 @@ class Ranked:
 
 
 class Window:
-    def __init__(self, plan: Plan, found: Sequence[tuple[float, bytes]]) -> None:
+    def __init__(self, plan: Plan, found: Sequence[tuple[float, bytes]], closeness: Closeness | None) -> None:
         self.candidates = [candidate(payload) for _, payload in found]
         self.matches = match(plan, self.candidates)
         self.signals = signals(plan, self.candidates, np.array([score for score, _ in found]), self.matches)
+        self.signals["meaning"] = closeness(self.candidates) if closeness else np.zeros(len(found))
 
     def ranked(self, weights: Mapping[str, float]) -> list[Ranked]:
         scores = np.array([weights[name] for name in self.signals]) @ np.array(list(self.signals.values()))
@@ -63,9 +66,7 @@ class Ranking:
     more: bool  # the engine has candidates beyond these
 
 
-def rank(
-    plan: Plan, searcher: Searcher, labels: Labels, wanted: int, weights: Mapping[str, float] | None = None
-) -> Ranking:
+def rank(plan: Plan, searcher: Searcher, labels: Labels, wanted: int, closeness: Closeness | None = None) -> Ranking:
     """At least `wanted` hits, if there are that many."""
     query = plan.query(labels)
     if not query.wanted and (plan.concepts or not (query.required or plan.request.filters)):
@@ -77,10 +78,15 @@ def rank(
         limit = seen + max(1, (wanted - len(hits)) // WINDOW) * WINDOW
         found = searcher.top(query, limit)
         for start in range(seen, len(found), WINDOW):
-            ranked = Window(plan, found[start : start + WINDOW]).ranked(weights or fitted("ranking"))
-            hits += _varied(_without_repeats([one for one in ranked if _has_phrases(plan, one.candidate)], groups))
+            ranked = Window(plan, found[start : start + WINDOW], closeness).ranked(fitted("ranking"))
+            hits += arranged([one for one in ranked if _has_phrases(plan, one.candidate)], groups)
         seen, more = len(found), len(found) == limit
     return Ranking(hits, more)
+
+
+def arranged(ranked: list[Ranked], groups: dict[str, Ranked]) -> list[Ranked]:
+    """As they are listed. `groups` holds the first hit of every group of repeats met so far."""
+    return _varied(_without_repeats(ranked, groups))
 
 
 def _has_phrases(plan: Plan, one: Candidate) -> bool:

@@ -21,12 +21,13 @@ def signals(plan: Plan, candidates: list[Candidate], engine_scores: Floats, matc
         return np.maximum.reduceat(per_row, first)
 
     heading, context = strength[first + HEADING], strength[first + CONTEXT]
-    anywhere = best(strength)
+    anywhere, whole = best(strength), best(matches.whole)
     above = np.maximum(heading, context)
     by_row = strength @ shares
     # How much of a row the question accounts for: a line about this and nothing else beats one that mentions it.
     explained = np.minimum(strength.sum(1) / (lengths + 2), 1)
     names = np.array([concept.is_name for concept in plan.concepts], bool)
+    codes = [n for n, concept in enumerate(plan.concepts) if concept.is_code and concept.forms]
     traits = np.array([one.traits for one in candidates])
 
     def has(trait: Trait) -> Floats:
@@ -37,8 +38,6 @@ def signals(plan: Plan, candidates: list[Candidate], engine_scores: Floats, matc
     return {
         "engine": engine_scores / (engine_scores.max() or 1),
         "coverage": anywhere @ shares,
-        "whole words": best(matches.whole) @ shares,
-        "exact words": (anywhere >= 1) @ shares,
         "words found": (anywhere > 0.45).sum(1) / max(len(shares), 1),
         "in text": best(strength * in_body[:, None]) @ shares,
         "in one sentence": best(np.maximum(strength, above[owner]) @ shares),
@@ -47,16 +46,19 @@ def signals(plan: Plan, candidates: list[Candidate], engine_scores: Floats, matc
         "in heading": by_row[first + HEADING],
         "heading of first passage": titled,
         "question heading": has(Trait.UNDER_QUESTION) * by_row[first + HEADING],
-        "neighbours": best(matches.neighbours).sum(1) / (len(plan.neighbours) + 2),
-        "names": anywhere @ (shares * names),
-        "worst gap": ((1 - anywhere) * shares).max(1, initial=0),
+        "neighbours": best(matches.neighbours).sum(1) / (len(plan.neighbours) + 1),
+        "as typed": best(matches.neighbours.min(1, initial=1)) * bool(plan.neighbours),
+        "names": anywhere @ names / max(names.sum(), 1),
+        "code missed": (whole[:, codes] < 0.8).sum(1) / max(len(codes), 1),
         "length": np.log1p(np.add.reduceat(lengths * in_body, first)) / 5,
-        "fix for a fault": has(Trait.FIX | Trait.CAVEAT) * (not plan.asks),
+        "fix for a fault": has(Trait.FIX) * (not plan.asks),
+        "obsolete": has(Trait.OBSOLETE),
+        "caveat": has(Trait.CAVEAT),
         "fix for a question": has(Trait.FIX) * plan.asks,
         "change": has(Trait.CHANGE),
         "answer for a question": has(Trait.UNDER_QUESTION) * plan.asks,
         "accepted": has(Trait.ACCEPTED) * (anywhere @ shares),
-        "opposite": ((anywhere[:, plan.negated] > 0.8) & (best(matches.negated) == 0)).any(1).astype(float),
+        "opposite": ((whole[:, plan.negated] >= 1) & (best(matches.negated) == 0)).any(1).astype(float),
         "other device": _names_a_rival(plan, candidates, best(strength * in_body[:, None]), heading),
     }
 

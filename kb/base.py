@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 MAX_LIMIT = 100
 MAX_DEPTH = 1000
-_CATCH_UP_SECONDS = 2.0
+_REPEAT_SECONDS = 2.0
 
 
 class KnowledgeBase:
@@ -53,14 +53,22 @@ class KnowledgeBase:
     def warm_up(self) -> None:
         """For a server: load everything now, and from here on index whatever a killed process leaves queued."""
         self.search("预热 warm-up 8卡")
-        threading.Thread(target=self._keep_up, daemon=True).start()
+        self.repeat(self.index.catch_up_if_idle)
+        if meaning := self.understanding.meaning:
+            meaning.encoder()
+            self.repeat(meaning.embed_new)
 
-    def _keep_up(self) -> None:
-        while not self._closed.wait(_CATCH_UP_SECONDS):
-            try:
-                self.index.catch_up_if_idle()
-            except Exception:
-                logging.getLogger(__name__).exception("can't update the index; trying again")
+    def repeat(self, work: Callable[[], None]) -> None:
+        """Run `work` in the background every two seconds, until `close`."""
+
+        def loop() -> None:
+            while not self._closed.wait(_REPEAT_SECONDS):
+                try:
+                    work()
+                except Exception:
+                    logging.getLogger(__name__).exception("background work failed; it will be tried again")
+
+        threading.Thread(target=loop, daemon=True).start()
 
     def _ready(self) -> None:
         if not self._is_current:

@@ -10,13 +10,13 @@ from indexer.engines.protocol import Entry
 from indexer.entries import Source, Trait, make_entry
 from kb.addresses import document_is_visible, reply_is_visible
 from kb.database import Row
-from kb.tables import documents, facets, passages, replies
+from kb.tables import documents, facets, hints, passages, replies
 
 _BY_CLASS = {None: 0, "fix": Trait.FIX.value, "known_issue": Trait.CAVEAT.value, "limitation": Trait.CAVEAT.value}
 _PASSAGES = (
     select(
         *passages.c["id", "document_id", "reply_id", "section", "text", "opens_section"],
-        *passages.c["item_class", "version", "fingerprint"],
+        *passages.c["item_class", "version", "fingerprint", "anchor", "obsolete"],
         passages.c.cells.is_not(None).label("is_row"),
         *documents.c["title", "kind", "staff_only"],
         replies.c.accepted,
@@ -32,6 +32,9 @@ def entries(connection: Connection, ids: Sequence[int], analyser: Analyser) -> I
     query = select(*facets.c["document_id", "name", "value"]).where(facets.c.document_id.in_(ids))
     for document_id, name, value in connection.execute(query):
         labelled[document_id].append((name, value))
+    hinted: defaultdict[tuple[int, str | None], list[str]] = defaultdict(list)
+    for hint in connection.execute(select(hints).where(hints.c.document_id.in_(ids)).order_by(hints.c.id.desc())):
+        hinted[hint.document_id, hint.anchor].append(hint.text)
     for row in connection.execute(_PASSAGES.where(passages.c.document_id.in_(ids)).order_by(passages.c.id)).all():
         own = labelled[row.document_id]
         if row.version and ("version", row.version) not in own:
@@ -41,11 +44,15 @@ def entries(connection: Connection, ids: Sequence[int], analyser: Analyser) -> I
         source = Source(
             row.id, row.document_id, row.title, section, row.text, _traits(row), public, own, row.fingerprint
         )
+        if hinted:
+            source.hints = hinted.pop((row.document_id, row.anchor), []) + hinted.pop((row.document_id, None), [])
         yield make_entry(source, analyser)
 
 
 def _traits(row: Row) -> int:
     traits = _BY_CLASS.get(row.item_class, Trait.CHANGE.value)
+    if row.obsolete:
+        traits |= Trait.OBSOLETE.value
     if row.is_row:
         traits |= Trait.ROW.value
     if row.reply_id:

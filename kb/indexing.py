@@ -9,17 +9,17 @@ from threading import Lock
 
 import orjson
 from filelock import FileLock, Timeout
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, select, update
 
 from indexer import analysis
 from indexer.analysis import Analyser, analyser_for
 from indexer.engines import ENGINES, open_engine
 from indexer.engines.protocol import Engine, Entry
-from kb import index_feed
+from kb import index_feed, site_values
 from kb.database import Database
 from kb.errors import KnowledgeBaseError
 from kb.settings import Settings
-from kb.tables import dictionary, documents, index_queue, site
+from kb.tables import dictionary, documents, index_queue
 
 _BATCH = 10_000  # documents a commit: about a second, which is how long a person's post may have to wait
 _READ = 500
@@ -121,14 +121,12 @@ class Index:
 
     def _site_id(self) -> str:
         """Ties an index to its database, which may be replaced under it."""
-        query = select(site.c.value).where(site.c.name == "id")
         with self._database.read() as connection:
-            if found := connection.scalar(query):
+            if found := site_values.get(connection, "id"):
                 return str(found)
         with self._database.write() as connection:
-            if not connection.scalar(query):
-                connection.execute(insert(site).values(name="id", value=f"site-{secrets.token_hex(8)}"))
-            return str(connection.scalar(query))
+            site_values.put(connection, "id", found := site_values.get(connection, "id") or secrets.token_hex(8))
+        return str(found)
 
     def _wanted_stamp(self) -> Stamp:
         with self._database.read() as connection:
@@ -140,7 +138,7 @@ class Index:
         query = select(index_queue.c.id, index_queue.c.document_id).where(~index_queue.c.done)
         query = query.where(index_queue.c.urgent) if urgent_only else query.order_by(index_queue.c.id)
         with self._database.read() as connection:
-            return connection.execute(query.limit(limit)).tuples().all()
+            return connection.execute(query.limit(limit)).all()
 
     def _apply(self, urgent_only: bool) -> None:
         if not (live := self._open()):

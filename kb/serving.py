@@ -35,6 +35,8 @@ def _prepare() -> None:
     try:
         with KnowledgeBase() as base:
             base.search("")
+            if meaning := base.understanding.meaning:
+                meaning.encoder()  # downloads the model
     except KnowledgeBaseError as error:
         sys.exit(f"Error: {error}")
 
@@ -61,6 +63,7 @@ def serve(host: str, port: int, workers: int | None) -> None:
         "worker_class": "gthread",
         "threads": 4,
         "limit_request_line": _MAX_REQUEST_LINE,
+        "timeout": 120,  # a worker may have a model to load
         "graceful_timeout": 10,
         "control_socket_disable": True,
         "loglevel": "warning",

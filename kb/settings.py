@@ -1,7 +1,7 @@
 """Settings, from the environment."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
@@ -20,6 +20,9 @@ class Settings:
     database_url: str
     base_url: str | None
     demo: bool
+    embedding_model: str | None
+    embedding_url: str | None
+    embedding_key: str | None = field(repr=False)
 
     @classmethod
     def load(cls, home: Path | str | None = None, engine: str | None = None) -> "Settings":
@@ -39,4 +42,7 @@ class Settings:
             database_url=(not demo and os.environ.get("KB_DATABASE_URL")) or f"sqlite:///{folder / 'kb.sqlite3'}",
             base_url=os.environ.get("KB_BASE_URL", "").rstrip("/") or None,
             demo=demo,
+            embedding_model=os.environ.get("KB_EMBEDDING_MODEL") or None,
+            embedding_url=os.environ.get("KB_EMBEDDING_URL") or None,
+            embedding_key=os.environ.get("KB_EMBEDDING_KEY") or None,
         )

@@ -141,6 +141,7 @@ passages = table(
     required("text"),
     Column("cells", JSON(none_as_null=True)),
     flag("opens_section"),
+    flag("obsolete"),
     Column("item_class", Text),
     Column("version", Text),
     Column("date", DateTime),
@@ -172,6 +173,17 @@ import_changes = table(
 
 # Written in the same transaction as the change, so that no crash loses a post from search.
 index_queue = table("index_queue", required("document_id", Integer), flag("urgent"), flag("done"))
+
+hints = table(
+    "hints",
+    required("owner", index=True),
+    part_of("document_id", "documents"),
+    Column("anchor", Text),
+    required("text"),
+)
+
+# By a digest of the model's name and the text.
+vectors = Table("vectors", metadata, Column("digest", Text, primary_key=True), required("data", LargeBinary))
 
 synonyms = table("synonyms", required("terms", JSON))
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from indexer import syntax
 from indexer.concepts import Conceiver
@@ -14,6 +15,7 @@ from indexer.vocabulary import Vocabulary
 from kb.database import Database
 from kb.errors import TooLarge
 from kb.indexing import Index
+from kb.meaning import Meaning
 from kb.settings import Settings
 from kb.site_words import synonym_groups
 
@@ -57,6 +59,8 @@ class Understanding:
         self._database = database
         self._index = index
         self._vocabulary: tuple[float, Sequence[list[str]], Vocabulary] | None = None
+        model = settings.embedding_model
+        self.meaning = Meaning(settings, database, model) if model else None
         self._conceivers: dict[bool, Conceiver] = {}
 
     def find(self, query: str, filters: Filters, wanted: int, staff: bool) -> Found:
@@ -69,7 +73,8 @@ class Understanding:
         if sum(map(len, (request.phrases, request.exclusions, *labels))) > _MAX_CLAUSES:
             raise TooLarge(f"a query may have {_MAX_CLAUSES} phrases, exclusions and filters at most")
         plan = make_plan(request, conceiver)
-        return Found(plan, rank(plan, conceiver.searcher, labels, wanted))
+        closeness = partial(self.meaning.closeness, request.text) if self.meaning else None
+        return Found(plan, rank(plan, conceiver.searcher, labels, wanted, closeness))
 
     def conceiver(self, staff: bool) -> Conceiver:
         live, vocabulary = self._index.live(), self.vocabulary()

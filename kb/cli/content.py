@@ -1,14 +1,12 @@
 """Commands that bring content in, count it and take it out."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal
 
 import click
 
-from kb.cli.common import bold, counted, dim, json_option, open_base, print_json, safe
+from kb.cli.common import bold, counted, dim, json_option, open_base, print_json, progress_bar, safe
 
 if TYPE_CHECKING:
     from kb.importing.report import ImportReport
@@ -45,8 +43,16 @@ def import_(
     Importing again changes only what changed. The exit status is 0 for a whole import, 3 if something
     was skipped, and 1 if nothing could be read.
     """
+    from corpus.finding import total_size
+
     base = open_base()
-    with _progress(paths) as advance:
+    done, total = 0, sum(map(total_size, paths)) if sys.stderr.isatty() else 0
+
+    def advance(size: int) -> None:
+        nonlocal done
+        show(done := done + size, total)
+
+    with progress_bar("Importing") as show:
         report = base.import_paths(
             paths,
             source=source,
@@ -63,21 +69,6 @@ def import_(
     if not report.documents and not report.left_out and not report.withdrawn:
         raise click.ClickException("nothing was imported" if report.skipped else "found no documents to import")
     sys.exit(PARTIAL if report.skipped else 0)
-
-
-@contextmanager
-def _progress(paths: tuple[Path, ...]) -> Iterator[Callable[[int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda size: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from corpus.finding import total_size
-
-    with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("Importing", total=sum(map(total_size, paths)))
-        yield lambda size: progress.advance(task, size)
 
 
 def _print_report(report: "ImportReport", dry_run: bool) -> None:

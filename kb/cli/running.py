@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from kb.cli.common import counted, json_option, open_base, print_json
+from kb.cli.common import counted, json_option, open_base, print_json, progress_bar
 
 _host = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines connect.")
 _port = click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
@@ -64,4 +64,15 @@ def reindex(as_json: bool) -> None:
     )
 
 
-COMMANDS = (serve, demo, reindex)
+@click.command()
+@json_option
+def embed(as_json: bool) -> None:
+    """Compute the vectors that KB_EMBEDDING_MODEL needs now, rather than in the server's background."""
+    if not (meaning := open_base().understanding.meaning):
+        raise click.ClickException("set KB_EMBEDDING_MODEL to a model's name or folder first")
+    with progress_bar("Embedding") as show:
+        count = meaning.embed_all(show)
+    print_json({"vectors": count}) if as_json else click.echo(f"{counted(count, 'vector')} ready.")
+
+
+COMMANDS = (serve, demo, reindex, embed)

@@ -50,7 +50,7 @@ def finish(database: Database, run: int, report: ImportReport) -> None:
 def history(database: Database) -> list[Run]:
     with database.read() as connection:
         added, changed = (
-            dict(connection.execute(select(table.c.run_id, func.count()).group_by(table.c.run_id)).tuples().all())
+            dict(connection.execute(select(table.c.run_id, func.count()).group_by(table.c.run_id)).all())
             for table in (documents, import_changes)
         )
         return [

@@ -2,6 +2,8 @@
 
 from alembic import context
 
+import kb.community.tables
+import kb.issues.tables  # noqa: F401 - they add to the metadata
 from kb.tables import metadata
 
 context.configure(connection=context.config.attributes["connection"], target_metadata=metadata, render_as_batch=True)

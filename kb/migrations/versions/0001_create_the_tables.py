@@ -54,6 +54,12 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "vectors",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_vectors")),
+    )
+    op.create_table(
         "documents",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("address", sa.Text(), nullable=False),
@@ -140,6 +146,23 @@ def upgrade() -> None:
         batch_op.create_index("ix_facets_label", ["label", "document_id"], unique=False)
 
     op.create_table(
+        "hints",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("anchor", sa.Text(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_hints_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_hints")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("hints", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_hints_document_id"), ["document_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_hints_owner"), ["owner"], unique=False)
+
+    op.create_table(
         "import_changes",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("run_id", sa.Integer(), nullable=False),
@@ -204,6 +227,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("cells", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("opens_section", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("obsolete", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("item_class", sa.Text(), nullable=True),
         sa.Column("version", sa.Text(), nullable=True),
         sa.Column("date", sa.DateTime(), nullable=True),

@@ -1,0 +1,1 @@
+"""People: accounts, questions, answers, votes, moderation and notifications."""

@@ -1,0 +1,1 @@
+"""The tables of known issues and ticket links."""
