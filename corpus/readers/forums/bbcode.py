@@ -36,7 +36,7 @@ def without_hidden(text: str) -> tuple[str, bool]:
         name = tag[2].lower()
         closed_later = last_closed.get(name, -1) > tag.start()
         if name == "code":
-            in_code = not tag[1] and closed_later
+            in_code = tag[0].lower() == "[code]" and closed_later
         elif in_code:
             continue
         elif tag[1]:

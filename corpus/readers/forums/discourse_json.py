@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 
 from corpus.files import File
@@ -39,14 +38,14 @@ def read_together(files: list[File]) -> Iterator[Record]:
     for (host, _), group in _by_site(files).items():
         with closing(Spool(TABLES)) as spool:
             for file in group:
-                yield from json_files.load(replace(file), partial(_add, spool, file.name))
+                yield from json_files.load(file, partial(_add, spool, file.name))
             spool.seal()
             yield from _read(spool, host)
 
 
 def _by_site(files: list[File]) -> dict[tuple[str | None, str], list[File]]:
     """A file with no avatar in it goes with the others of its folder."""
-    hosts = [found[1] if (found := _HOST.search(replace(file).head)) else None for file in files]
+    hosts = [found[1] if (found := _HOST.search(file.head)) else None for file in files]
     folders = [file.name.rpartition("/")[0] for file in files]
     nearby = defaultdict(set)
     for host, folder in zip(hosts, folders, strict=True):

@@ -1,5 +1,6 @@
 """A Stack Exchange data dump: Posts.xml, joined with Comments.xml, Users.xml and PostLinks.xml."""
 
+import lzma
 import re
 import zlib
 from collections import defaultdict
@@ -98,7 +99,7 @@ def _load(table: str, file: File, spool: Spool) -> Iterator[Notice]:
                 spool.add_named(table, attributes)
             else:
                 yield Notice(Outcome.SKIPPED, "a row that is not well-formed XML", f"row {number}", file.name)
-    except (Unreadable, EOFError, zlib.error, UnicodeDecodeError):
+    except (Unreadable, EOFError, lzma.LZMAError, zlib.error, UnicodeDecodeError):
         yield Notice(Outcome.SKIPPED, "the dump is damaged or cut short", f"after row {number}", file.name)
 
 

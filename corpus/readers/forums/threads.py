@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from corpus.dates import parse_date
 from corpus.model import Document, Kind, Notice, Outcome, Record, Reply
+from corpus.readers.toolkit.faults import one_record
 
 T = TypeVar("T")
 
@@ -49,14 +50,10 @@ def thread(title: str, opening: Reply, replies: list[Reply], *, id: str | None, 
     )
 
 
-def each(items: Iterable[T], read: Callable[[T], Iterable[Record]], place: Callable[[T], str]) -> Iterator[Record]:
+def each(items: Iterable[T], read: Callable[[T], Iterator[Record]], place: Callable[[T], str]) -> Iterator[Record]:
     """The records of every item. One whose values are not what its format promises costs only itself."""
     for item in items:
-        try:
-            records = list(read(item))
-        except (LookupError, TypeError, ValueError, AttributeError):
-            records = [skipped("a record with missing or malformed values", place(item))]
-        yield from records
+        yield from one_record(read(item), place(item))
 
 
 def moment(value: str | int | None) -> datetime | None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 
 from corpus.files import File
@@ -30,7 +29,7 @@ def recognises(file: File) -> bool:
 def read_together(files: list[File]) -> Iterator[Record]:
     with closing(Spool(TABLES)) as spool:
         for file in files:
-            yield from json_files.load(replace(file), partial(_add, spool, file.name))
+            yield from json_files.load(file, partial(_add, spool, file.name))
         spool.seal()
         _place_replies(spool)
         rows = spool.query("SELECT * FROM topics")
@@ -40,6 +39,12 @@ def read_together(files: list[File]) -> Iterator[Record]:
 
 
 def _add(spool: Spool, file: str, item: Object) -> None:
+    result = item.get("result", item)  # the second API's envelope
+    for post in result if isinstance(result, list) else [result]:
+        _add_post(spool, file, post)
+
+
+def _add_post(spool: Spool, file: str, item: Object) -> None:
     values = {**item, "id": int(item["id"]), "file": file, "author": (item.get("member") or {}).get("username")}
     if "title" in item:
         values["category"] = (item.get("node") or {}).get("title")

@@ -33,7 +33,7 @@ TABLES = {
     ),
     "forum_hotreply_number": Table("pid support against", index="pid"),
     "forum_threadclass": Table("typeid", "name", index="typeid"),
-    "common_member": Table("uid groupid", index="uid"),
+    "common_member": Table("uid groupid", required="uid groupid"),
     "common_usergroup": Table("groupid", "allowvisit", index="groupid"),
     "common_usergroup_field": Table("groupid", "readaccess", index="groupid"),
     "common_setting": Table(texts="skey svalue", index="skey"),
@@ -60,7 +60,8 @@ class _Reader:
         self._spool = forum.spool
         address = self._setting("siteurl").rstrip("/")
         self._home = address if threads.site_of(address) and not _INSTALLER_ADDRESS.match(address) else None
-        self._masks_banned = self._setting("bannedmessages") in ("1", "3", "5", "7")
+        banned = self._spool.query("SELECT uid FROM common_member WHERE groupid IN (?, ?)", *BANNED_GROUPS)
+        self._masked = {uid for (uid,) in banned} if self._setting("bannedmessages") in ("1", "3", "5", "7") else set()
         threshold = self._setting("threadhidethreshold")
         self._votes_to_hide = int(threshold) if threshold.isdigit() else 0
         self._knows_permissions = {"forum_forum", "forum_forumfield"} <= forum.declared
@@ -115,8 +116,7 @@ class _Reader:
             return "masked post"
         if "[/password]" in post["message"].lower():
             return "password-protected post"
-        members = self._spool.find("common_member", post["authorid"]) if self._masks_banned else ()
-        return "post by a banned user" if any(member["groupid"] in BANNED_GROUPS for member in members) else None
+        return "post by a banned user" if post["authorid"] in self._masked else None
 
     def _thread(self, row: Row) -> Iterator[Record]:
         tid, place = str(row["tid"]), f"thread {row['tid']}"

@@ -1,5 +1,6 @@
 """One pass over a dump, which spools the wanted columns of every forum in it."""
 
+import lzma
 import re
 import zlib
 from collections import Counter
@@ -56,7 +57,7 @@ class Loader:
                     yield notice
             except _GuardBroken:
                 raise
-            except (Unreadable, EOFError, zlib.error) as error:
+            except (Unreadable, EOFError, lzma.LZMAError, zlib.error) as error:
                 fault = error if isinstance(error, Unreadable) else Unreadable(CUT_SHORT)
                 self.cut = True
                 yield Notice(Outcome.SKIPPED, fault.cause, fault.place, volume.file.name)

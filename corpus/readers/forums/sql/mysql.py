@@ -86,7 +86,9 @@ class MySql:
             return field
         field = field.strip()
         if field[:1] in _ESCAPE:
-            return _ESCAPE[field[0]].sub(_unescaped, field[1:-1])
+            # Line breaks are most of the escapes, and without a doubled backslash they can't be mistaken.
+            text = field[1:-1] if "\\\\" in field else field[1:-1].replace("\\r", "\r").replace("\\n", "\n")
+            return _ESCAPE[field[0]].sub(_unescaped, text) if "\\" in text or field[0] in text else text
         if field.upper() == "NULL":
             return None
         if digits := _HEX.fullmatch(field):

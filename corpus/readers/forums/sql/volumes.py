@@ -13,6 +13,7 @@ _CODECS = {"utf8": "utf-8-sig", "utf8mb3": "utf-8-sig", "utf8mb4": "utf-8-sig", 
 _CODECS |= dict.fromkeys(("gbk", "gb2312", "gb18030"), "gb18030")
 _IDENTIFY = re.compile(r"# Identify: ?([A-Za-z0-9+/]*)")
 _CONNECTION_CHARSET = re.compile(r"(?:SET NAMES|SET client_encoding =) '?(\w+)", re.IGNORECASE)
+_NOT_ASCII = re.compile(rb"(?:[\x80-\xff]+[\x40-\x7e]?)+")
 _TABLE_CHARSET = re.compile(r"CHARSET=(\w+)")
 
 
@@ -44,10 +45,12 @@ def dumps_among(files: Iterable[File]) -> list[list[Volume]]:
 
 
 def _volume(file: File) -> Volume:
-    head = head_of(replace(file))  # a copy, so that hundreds of volumes don't each keep their sample
+    head = head_of(file)
+    file.forget_sample()
     fields: list[str] = []  # time, version, type, method, volume, prefix, character set
     if identify := _IDENTIFY.match(head):
-        fields = base64.b64decode(identify[1] + "A==").decode("ascii", "replace").rstrip("\0").split(",")
+        padded = identify[1] + "A" * (-len(identify[1]) % 4)  # zero bits, which no length of input can make invalid
+        fields = base64.b64decode(padded).decode("ascii", "replace").rstrip("\0").split(",")
     names = [*_CONNECTION_CHARSET.findall(head)[:1], *fields[6:7], *_TABLE_CHARSET.findall(head)[:1]]
     is_postgres = bool(re.search(r"(?m)^(?:-- PostgreSQL database|SET client_encoding|COPY .* FROM stdin;)", head))
     volume = Volume(file, _CODECS.get(names[0].lower()) if names else None, is_postgres)
@@ -59,23 +62,24 @@ def _volume(file: File) -> Volume:
 
 def open_text(volume: Volume) -> IO[str]:
     """Bytes that are not text come through as lone surrogates: they matter only in a column that is wanted."""
-    file = replace(volume.file)
-    if volume.encoding and _still_in(volume.encoding, file.sample):
+    file = replace(volume.file)  # a copy, so that hundreds of volumes don't each keep their sample
+    if b"\0" in file.sample[:100]:  # UTF-16
+        return file.stream()
+    # mysqldump writes the comments in a table's definition in UTF-8, whatever the encoding of its rows.
+    lines = [line for line in file.sample.split(b"\n") if not line.isascii() and not line.startswith((b"  ", b") "))]
+    if volume.encoding and _still_in(volume.encoding, lines):
         return io.TextIOWrapper(file.open(), volume.encoding, "surrogateescape")
-    stream = file.stream()
-    if isinstance(stream, io.TextIOWrapper):
-        stream.reconfigure(errors="surrogateescape")
-    return stream
+    # Detection looks at a few spots only, and in a dump those are mostly SQL.
+    words = b" ".join(_NOT_ASCII.findall(b" ".join(lines) or file.sample))
+    with File(file.name, len(words), lambda: io.BytesIO(words)).stream() as detected:
+        return io.TextIOWrapper(file.open(), getattr(detected, "encoding", None), "surrogateescape")
 
 
-def _still_in(encoding: str, sample: bytes) -> bool:
+def _still_in(encoding: str, lines: list[bytes]) -> bool:
     """Whether a dump is in the encoding that it declares, and was not saved again in another.
 
     The declaration comes first because a dump's start can be all ASCII, or hold BLOBs, and either misleads detection.
     """
-    if b"\0" in sample[:100]:  # UTF-16
-        return False
-    lines = [line for line in sample.split(b"\n") if not line.isascii()]
 
     def most_are(codec: str) -> bool:
         return 2 * sum("\ufffd" not in line.decode(codec, "replace") for line in lines) >= len(lines)

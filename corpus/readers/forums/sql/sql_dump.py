@@ -18,8 +18,9 @@ UNKNOWN = (
     "included); not imported, since it may hold secrets"
 )
 
+# A warning or a prompt from the dump tool often lands above the banner.
 _BANNER = re.compile(
-    r"# Identify: ?[A-Za-z0-9+/=]{16,}\s|(?:(?:--|#|/\*M?!).*\n\s*){0,5}"
+    r"# Identify: ?[A-Za-z0-9+/=]{16,}\s|(?:(?!```|# \w).*\n\s*+){0,5}(?:Enter password: *)?"
     r"(?:-- (?:MySQL dump|MariaDB dump|PostgreSQL database|phpMyAdmin SQL|Adminer )|# phpBB Backup|# Sequel \w+ SQL)"
 )
 _FIRST_STATEMENT = re.compile(

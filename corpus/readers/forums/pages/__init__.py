@@ -1,0 +1,1 @@
+"""Threads saved from a browser or by a crawler: each module finds the posts in one kind of page."""

@@ -1,0 +1,80 @@
+"""Saved pages of threads. The pages of one thread become one document."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from selectolax.lexbor import LexborHTMLParser
+
+from corpus.files import File
+from corpus.model import Notice, Outcome, Record, Reply, Unreadable
+from corpus.readers.forums import threads
+from corpus.readers.forums.pages import any_forum, discuz, flarum
+from corpus.readers.forums.pages.page import Page
+
+MAX_OPEN_BLOCKS = 1000
+
+_PAGE = re.compile(r"(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body|meta|title)\b", re.I | re.S)
+_BLOCK = re.compile(r"<(/?)div\b", re.IGNORECASE)
+_HINT = re.compile(
+    r"postmessage_|flarum|forum|thread|topic|bbs|discuss|question|qapage|phpbb|v2ex|论坛|論壇|討論區|讨论区|贴吧|/[td]/|//(?:club|ask)\."
+)
+
+
+def recognises(file: File) -> bool:
+    return bool(_PAGE.match(file.head)) and _parse(file) is not None
+
+
+def read_together(files: list[File]) -> Iterator[Record]:
+    """Pages are parsed again thread by thread, so that a crawl of a whole forum is never in memory at once."""
+    groups = defaultdict(list)
+    for file in files:
+        if page := _parse(replace(file)):
+            groups[(page.site, page.id) if page.site and page.id else file.name].append(file)
+    for group in groups.values():
+        pages = [(page, file.name) for file in group if (page := _parse(replace(file)))]
+        pages.sort(key=lambda pair: pair[0].number)
+        for record in _thread([page for page, _ in pages]):
+            record.file = pages[0][1]
+            yield record
+
+
+def _parse(file: File) -> Page | None:
+    """None also for a page that is not what it seems, which is then read as an ordinary one."""
+    try:
+        text = file.text()
+        if not _HINT.search(text.lower()) or _too_deep(text):
+            return None
+        tree = LexborHTMLParser(text)
+        return discuz.read(tree, text) or flarum.read(tree, text) or any_forum.read(tree, text)
+    except (Unreadable, LookupError, TypeError, ValueError, AttributeError):
+        return None
+
+
+def _too_deep(text: str) -> bool:
+    depth = 0
+    for closing in _BLOCK.findall(text):
+        depth += -1 if closing else 1
+        if depth > MAX_OPEN_BLOCKS:
+            return True
+    return False
+
+
+def _thread(pages: list[Page]) -> Iterator[Record]:
+    first = pages[0]
+    posts: dict[str, Reply] = {}
+    for page in pages:
+        yield from (Notice(Outcome.LEFT_OUT, cause) for cause in page.left_out)
+        posts |= {post.id: post for post in page.posts}
+    opening, *replies = posts.values()
+    if first.number > 1 or len(posts) < max(page.total_posts for page in pages):
+        yield Notice(Outcome.LEFT_OUT, threads.MISSING_POSTS)
+    # Later pages alone must not replace the thread that an earlier import read from its start.
+    key = first.id if first.number <= 1 else f"{first.id}-from-{first.number}"
+    document = threads.thread(
+        first.title, opening, replies, id=key if first.site and first.id else None, site=first.site
+    )
+    document.url, document.category, document.tags = first.url, first.category, first.tags
+    document.old_paths = first.old_paths if first.number <= 1 else []
+    yield document
