@@ -59,6 +59,8 @@ def message_html(message: Message, sender: str, is_reply: bool) -> str:
     """`sender` is the address as its header spells it, which in list archives is "name at host"."""
     html = []
     for part in _text_parts(message):
+        if transfer := part["content-transfer-encoding"]:  # with a space after its name, it would not be undone
+            part.replace_header("content-transfer-encoding", str(transfer).strip())
         payload = part.get_payload(decode=True)
         text = _decode(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
         text = text.replace("\r\n", "\n").replace(sender, "…") if sender else text.replace("\r\n", "\n")

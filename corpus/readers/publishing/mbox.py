@@ -41,7 +41,7 @@ class _Mail:
 
 def recognises(file: File) -> bool:
     # Messages of one mailbox can be in different encodings, so this looks at bytes.
-    start = file.head.encode() if file.sample.startswith(_UTF16) else file.sample[:65536].removeprefix(_BOM)
+    start = file.head.encode() if _needs_decoding(file) else file.sample[:65536].removeprefix(_BOM)
     if not (found := _HEADERS.match(start)):
         return False
     names = set(re.findall(rb"(?m)^([\w-]+):", found[2].lower()))
@@ -89,8 +89,13 @@ class _Threads:
         return key
 
 
+def _needs_decoding(file: File) -> bool:
+    """Saved again as UTF-16, or with carriage returns alone, its lines can't be told in the bytes."""
+    return file.sample.startswith(_UTF16) or (b"\r" in file.sample[:2000] and b"\n" not in file.sample[:2000])
+
+
 def _lines(file: File) -> Iterator[bytes]:
-    if file.sample.startswith(_UTF16):
+    if _needs_decoding(file):
         with file.stream() as text:
             yield from map(str.encode, text)
     else:

@@ -5,7 +5,7 @@ import re
 # Search treats both scripts alike, so one variant is enough. This is MediaWiki's order of fallback for zh-cn.
 _PREFERRED = ("zh-cn", "zh-hans", "zh-sg", "zh-my", "zh", "zh-hant", "zh-tw", "zh-hk", "zh-mo")
 _VARIANT = "|".join(sorted(_PREFERRED, key=len, reverse=True))
-_FLAGS = re.compile(rf"\s*((?:(?:[AHTRDN-]|{_VARIANT})\s*;?\s*)*)\|")
+_FLAGS = re.compile(rf"((?:[AHTRDN;\s-]|{_VARIANT})*+)\|")
 _RULE = re.compile(rf"(?:^|;)(?:([^;=]*)=>)?\s*({_VARIANT})\s*:", re.IGNORECASE)
 
 

@@ -1,8 +1,9 @@
 """Ids for records whose own name must not be kept."""
 
 import hashlib
+from unicodedata import normalize
 
 
 def opaque_id(name: str) -> str:
     """Stable, and safe in a report even when the name is a draft's title or holds an address."""
-    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+    return hashlib.sha256(normalize("NFKC", name).encode(errors="replace")).hexdigest()[:16]

@@ -7,7 +7,7 @@ from html import escape
 from corpus.layout import lay_out
 from corpus.markup import to_html
 from corpus.model import Document, Kind, Record, Unreadable, Withdrawal
-from corpus.readers.toolkit.html_building import looks_like_html
+from corpus.readers.toolkit.html_building import looks_like_html, title_text
 from corpus.readers.toolkit.ids import opaque_id
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import State
@@ -55,15 +55,15 @@ _MARKDOWN = re.compile(r"```|`[^`\n]+`|\]\(https?://|\*\*[^*\n]+\*\*|^#{2,4} ", 
 _MAX_TITLE = 120
 
 
-def fits(first: Row) -> bool:
-    return len({"title", "question", "body", "answer"} & first.columns.keys()) >= 2
+def fits(row: Row) -> bool:
+    return len({"title", "question", "body", "answer"} & row.columns.keys()) >= 2
 
 
 def records(row: Row) -> Iterator[Record]:
     asked = row["title"] or row["question"] or row["body"]
     if not asked:
         raise Unreadable("a row without a question")
-    title = asked.split("\n")[0][:_MAX_TITLE]
+    title = title_text(asked.split("\n")[0])[:_MAX_TITLE]
     own = row.id_prefix + (row["id"] or opaque_id(asked))
     if _is_unpublished(row):
         yield Withdrawal(own, "row marked as draft, deleted or private")

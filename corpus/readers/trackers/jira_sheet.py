@@ -35,9 +35,9 @@ _KEY = re.compile(r"[A-Za-z]\w*-\d+")
 _COMMENT = re.compile(r"(\d[^;\n]{5,40});([^;\n]{0,200});(.*)", re.DOTALL)
 
 
-def fits(first: Row) -> bool:
+def fits(row: Row) -> bool:
     # 主题 and 关键字 could head any sheet, so the key has to look like Jira's.
-    return {"id", "title"} <= first.columns.keys() and bool(_KEY.fullmatch(first["id"]) or not first.cells)
+    return {"id", "title"} <= row.columns.keys() and bool(_KEY.fullmatch(row["id"]) or not row.cells)
 
 
 def records(row: Row) -> Iterator[Record]:

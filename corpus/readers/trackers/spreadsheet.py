@@ -27,7 +27,7 @@ _BAD_DATE = "date that is ambiguous or not a date; write it as 2024-03-31"
 class Layout(Protocol):
     VOCABULARY: Vocabulary
 
-    def fits(self, first: Row) -> bool: ...
+    def fits(self, row: Row) -> bool: ...
 
     def records(self, row: Row) -> Iterator[Record]: ...
 
@@ -135,11 +135,11 @@ def _header(preview: Rows, chosen: Mapping[str, str]) -> _Header | None:
         return _Header(faq_sheet, {field: [int(name) - 1] for field, name in chosen.items()}, preview[0][1], 0)
     for position, (_, cells) in enumerate(preview[: _MAX_TITLE_ROWS + 1]):
         fitting = []
-        below = next((row for _, row in preview[position + 1 :]), [])
+        below = [row for _, row in preview[position + 1 :]] or [[]]  # the first may hold hints, not a record
         for layout in _LAYOUTS if len(cells) > 1 else ():
             columns = layout.VOCABULARY.columns(cells, chosen if layout is faq_sheet else None)
             mapped = layout is faq_sheet and bool(chosen)
-            if chosen.keys() <= columns.keys() if mapped else layout.fits(Row(below, columns)):
+            if chosen.keys() <= columns.keys() if mapped else any(layout.fits(Row(row, columns)) for row in below[:5]):
                 fitting.append(_Header(layout, columns, cells, position + 1))
         if fitting:
             # A tracker's own layout knows which rows are private, so it gives way only to one that explains more.
@@ -166,9 +166,10 @@ def _records(
     header: _Header, rows: Iterator[tuple[int, Cells]], id_prefix: str, is_text: bool, sheet: str = ""
 ) -> Iterator[Record]:
     seen: Counter[str] = Counter()
+    number = 0
     for number, cells in rows:
         place = f"{sheet}row {number}"
-        if header.first_row and cells == header.cells:  # exports joined end to end
+        if (header.first_row and cells == header.cells) or cells == ["```"]:  # joined end to end, or pasted
             continue
         if is_text and (fault := _misfit(header, cells)):
             yield Notice(Outcome.SKIPPED, fault, place)
@@ -181,6 +182,8 @@ def _records(
             yield record
         if row.has_bad_date:
             yield Notice(Outcome.LEFT_OUT, _BAD_DATE, place)
+    if not number:
+        yield Notice(Outcome.LEFT_OUT, "sheet with a header and no rows", sheet.rstrip(", "))
 
 
 def _misfit(header: _Header, cells: Cells) -> str | None:

@@ -6,7 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import chain
 
 from corpus.dates import parse_date
@@ -20,6 +20,8 @@ Columns = dict[str, list[int]]  # field → its columns, since Jira repeats a na
 
 _MAX_WORKBOOK = 2**30
 _END = "\ue000end\ue000"
+_SERIAL_DATE = re.compile(r"[3-6]\d{4}(?:\.\d+)?")  # a date cell that lost its format
+_DAY_ZERO = datetime(1899, 12, 30)
 _REMARK = re.compile(r"\([^()]*\)")
 
 csv.field_size_limit(MAX_TEXT_BYTES)
@@ -42,7 +44,7 @@ class Row:
         return [word for cell in self.all(field) for part in re.split("[,，、;；|\n]", cell) if (word := part.strip())]
 
     def date(self, text: str) -> datetime | None:
-        moment = parse_date(text)
+        moment = _DAY_ZERO + timedelta(float(text)) if _SERIAL_DATE.fullmatch(text) else parse_date(text)
         self.has_bad_date |= bool(text) and not moment and not text.startswith("0000")
         return moment
 
@@ -81,7 +83,7 @@ def csv_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, Cells]
                 return
             if row and row[-1].endswith(_END):
                 raise Unreadable(f"{CUT_SHORT}, or a quote is never closed", f"row {number}")
-            if any(cells := [cell.strip() for cell in row]):
+            if any(cells := [cell.replace("\0", "").strip() for cell in row]):
                 yield number, cells
     except csv.Error as error:
         raise Unreadable(f"damaged CSV: {error}", f"row {number + 1}") from None

@@ -33,8 +33,8 @@ VOCABULARY = Vocabulary(
 _REFERENCE = re.compile(r"\(#(\d+)\)")
 
 
-def fits(first: Row) -> bool:
-    return "bug_title" in first.columns or {"title", "body", "resolution"} <= first.columns.keys()
+def fits(row: Row) -> bool:
+    return "bug_title" in row.columns or {"title", "body", "resolution"} <= row.columns.keys()
 
 
 def records(row: Row) -> Iterator[Record]:

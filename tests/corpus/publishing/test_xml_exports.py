@@ -110,3 +110,7 @@ def test_elements_come_whole_at_any_chunk_size_and_a_cut_is_noticed(texts, chunk
     assert read(xml) == [text for text in texts for _ in range(2)]
     with pytest.raises(Unreadable, match="cut short"):
         read(xml[: max(5, len(xml) - chunk)])
+
+
+def test_what_only_looks_like_flags_is_text():
+    assert resolve_variant("A " * 100) == "A " * 100

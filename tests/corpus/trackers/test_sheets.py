@@ -92,3 +92,13 @@ def test_faults_are_reported_by_row(imported):
     assert result.documents[0].id != result.documents[1].id
     assert [place for _, place in result.skipped] == ["row 3", "row 4", "row 6"]
     assert "ambiguous" in result.left_out[0]
+
+
+def test_a_row_of_hints_does_not_hide_that_a_sheet_is_from_jira(imported, sample):
+    header, _, rows = sample("jira.csv").partition("\n")
+    assert imported(f"{header}\n{'(text),' * 16}\n{rows}").withdrawn == ["APP-4"]
+
+
+def test_a_date_saved_as_a_day_number(imported):
+    (row,) = imported("问题,答案,日期\n能退货吗,七天内可以,45366\n").documents
+    assert row.date == datetime(2024, 3, 15)
