@@ -44,7 +44,11 @@ class Row:
         return [word for cell in self.all(field) for part in re.split("[,，、;；|\n]", cell) if (word := part.strip())]
 
     def date(self, text: str) -> datetime | None:
-        moment = _DAY_ZERO + timedelta(float(text)) if _SERIAL_DATE.fullmatch(text) else parse_date(text)
+        moment = (
+            _DAY_ZERO + timedelta(seconds=round(float(text) * 86400))
+            if _SERIAL_DATE.fullmatch(text)
+            else parse_date(text)
+        )
         self.has_bad_date |= bool(text) and not moment and not text.startswith("0000")
         return moment
 
