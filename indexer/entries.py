@@ -53,7 +53,7 @@ class Source:
 
 
 class Candidate(NamedTuple):
-    """`rows` has a line each for the context, the heading, every sentence and every hint: its tokens, a tab, its words."""
+    """`rows` has a line for the context, the heading, each sentence and each hint: its tokens, a tab, its words."""
 
     id: int
     document: int
@@ -66,6 +66,11 @@ class Candidate(NamedTuple):
 
 def label(facet: str, value: str) -> str:
     return f"{facet}:{'_'.join(fold(value).lower().split())[:100]}"
+
+
+def document_word(document: int) -> str:
+    """A term that all of a document's passages hold, and no text can."""
+    return f"#{document}"
 
 
 def indexed_text(text: str) -> str:
@@ -102,7 +107,7 @@ def make_entry(source: Source, analyser: Analyser) -> Entry:
         labels += [label("version", version[: stop.start()]) for stop in re.finditer("[.-]", version)]
     lines = "".join(row.line for row in rows)
     payload = [source.id, source.document, traits, source.group, source.facets, lines, [row.length for row in rows]]
-    words = " ".join([*(row.words for row in rows), *pairs.terms(text, analyser)])
+    words = " ".join([*(row.words for row in rows), *pairs.terms(text, analyser), document_word(source.document)])
     return Entry(source.document, words, " | ".join(row.atoms for row in rows), " ".join(labels), orjson.dumps(payload))
 
 

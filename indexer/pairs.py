@@ -34,7 +34,12 @@ def _name_before(before: str, inside: str, analyser: Analyser) -> str:
     if (han := _HAN_BEFORE.search(before)) and not is_han(inside):
         name = ""
         for word in reversed(analyser.cut(han[1])):
-            if word in stopwords() or (name and len(word + name) > _MAX_NAME) or len(name) >= 4:
+            if (
+                word in stopwords()
+                or stopwords().issuperset(word)
+                or (name and len(word + name) > _MAX_NAME)
+                or len(name) >= 4
+            ):
                 break
             name = word + name
         return name if len(name) > 1 else ""

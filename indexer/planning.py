@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from indexer.analysis import atoms_of, is_han, joined
 from indexer.concepts import Conceiver, Concept
 from indexer.engines.protocol import Labels, Leaf, Phrase, Query, Word
+from indexer.entries import document_word
 from indexer.folding import fold
 from indexer.segmenting import Piece, segment
 from indexer.syntax import Request
@@ -38,6 +39,7 @@ class Plan:
         required = [Phrase(tuple(atoms_of(key))) for key in self.request.phrases]
         excluded: list[Leaf] = [Phrase(tuple(atoms_of(key))) for key in self.request.exclusions]
         excluded += [Word(key) for key in self.request.exclusions if " " not in key]
+        excluded += [Word(document_word(self.request.other_than))] if self.request.other_than else []
         return Query(wanted, required, excluded, labels)
 
 

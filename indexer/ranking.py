@@ -18,6 +18,7 @@ from indexer.signals import signals
 Closeness = Callable[[Sequence[Candidate]], Floats]  # to the question, by a sentence model
 
 WINDOW = 100  # candidates rescored together; later pages add windows, so earlier pages never change
+_LEAST_COVERED = 0.25  # of what the best candidate covers; below that it merely shares a word
 _SAME_DOCUMENT = 0.35  # taken from a hit's score for each better hit of its document
 _SAME_SECTION = 1.5
 
@@ -73,14 +74,18 @@ def rank(plan: Plan, searcher: Searcher, labels: Labels, wanted: int, closeness:
         return Ranking([], False)
     hits: list[Ranked] = []
     groups: dict[str, Ranked] = {}
-    seen, more = 0, True
+    seen, more, least = 0, True, 0.0
     while more and len(hits) < wanted:
         limit = seen + max(1, (wanted - len(hits)) // WINDOW) * WINDOW
         found = searcher.top(query, limit)
         for start in range(seen, len(found), WINDOW):
             ranked = Window(plan, found[start : start + WINDOW], closeness).ranked(fitted("ranking"))
-            hits += arranged([one for one in ranked if _has_phrases(plan, one.candidate)], groups)
-        seen, more = len(found), len(found) == limit
+            covered = ranked[0].window.signals["coverage"]
+            least = max(least, _LEAST_COVERED * covered.max())
+            kept = [one for one in ranked if covered[one.place] >= least]
+            hits += arranged([one for one in kept if _has_phrases(plan, one.candidate)], groups)
+            more = len(kept) > WINDOW // 10  # otherwise the engine's order has run out of relevant ones
+        seen, more = len(found), more and len(found) == limit
     return Ranking(hits, more)
 
 

@@ -1,9 +1,8 @@
 """Decide whether the best hit answers the question, and quote it."""
 
 import re
-from datetime import datetime
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from corpus.blocks import Cell, cells_text
 from corpus.fingerprints import without_trailer
@@ -13,19 +12,18 @@ from indexer.folding import fold, language_of
 from indexer.highlighting import Highlighter
 from indexer.quoting import best_span
 from kb import versions
-from kb.addresses import document_is_visible, url_of
+from kb.addresses import url_of
 from kb.database import Row
+from kb.issues import reading
 from kb.passage_rows import by_ids, section_of, status_of, visible_passages
-from kb.tables import documents, passages, replies
+from kb.tables import passages, replies
 from kb.understanding import Found
 from kb.verdicts import verdict
-from kb.views import Answer
+from kb.views import Answer, Language
 
 MAX_QUOTE = 200
 
-_CAUSE = re.compile(
-    r"由于|因为?|导致|造成|引[起发]|原因|使得|caus|due to|because|result(?:s|ed|ing)? (?:in|from)|lead", re.I
-)
+_CAUSAL = re.compile(r"由于|因|导致|造成|引[起发]|使得|caus|due to|because|result(?:s|ed|ing)? (?:in|from)|lead", re.I)
 
 
 def answer(connection: Connection, found: Found, question: str, version: str | None, staff: bool) -> Answer | None:
@@ -36,83 +34,89 @@ def answer(connection: Connection, found: Found, question: str, version: str | N
     if best is None or not (row := _answering_row(connection, found, best, staff)):
         return None
     highlighter = Highlighter(found.plan.concepts)
-    quote = _quote(found, row, highlighter)
-    status, language = status_of(row), language_of(question)
-    fixes = _fixes(connection, row, staff) if status == "fixed" else {}
-    fixed_in = sorted(fixes, key=versions.version_order)
-    version = version.strip().lstrip("vV")[:40] if version else None
-    yours = versions.judge(version, fixes, _released(connection, row.product, version, staff)) if version else None
-    text = verdict(
+    if row.cells and any(name for name, _ in row.cells) and not row.issue_id:
+        quote = _cells_quote([(name, value) for name, value in row.cells], highlighter)
+    elif row.id == best.id:
+        quote = _quote(row, *best_span(found.plan, hits[0], row.text, MAX_QUOTE))
+    else:
+        quote = opening_quote(row)
+    result = compose(connection, row, quote, language_of(question), version or found.plan.request.version, staff)
+    result.highlights = highlighter.spans(quote)
+    return result
+
+
+def compose(
+    connection: Connection, row: Row, quote: str, language: Language, version: str | None, staff: bool
+) -> Answer:
+    """The verdict on a passage, from its known issue if it tells of one."""
+    status, version = status_of(row), (version or "").strip().lstrip("vV")[:40]
+    result = Answer(
+        "",
         language,
+        quote,
+        [],
+        row.title,
+        section_of(row),
+        url_of(row.address, row.anchor),
         status,
-        title=row.title,
-        product=row.product,
-        fixed_in=fixed_in,
-        lacks_cause=row.item_class in ("fix", "known_issue") and not _CAUSE.search(fold(row.text)),
-        version=version,
-        your_version=yours,
+        row.product,
+        [],
+        None,
     )
-    url, marks = url_of(row.address, row.anchor), highlighter.spans(quote)
-    return Answer(text, language, quote, marks, row.title, section_of(row), url, status, row.product, fixed_in, yours)
+    result.version, result.your_version, lacks_cause = version or None, "unknown" if version else None, False
+    if row.issue_status:
+        record = reading.issue_row(connection, row.issue_id, staff)
+        issue, fixes = reading.as_issue(record, staff), reading.fix_dates(record, staff)
+        result.issue, result.product, result.fixed_in = issue.id, issue.product, list(fixes)
+        result.cause, result.workaround, result.obsolete = issue.cause, issue.workaround, issue.obsolete
+        lacks_cause = (
+            row.item_class in ("fix", "known_issue") and not issue.cause and not _CAUSAL.search(fold(row.text))
+        )
+        if version and fixes:
+            released = reading.release_date(reading.releases(connection, issue.product, staff), version)
+            result.your_version = versions.judge(version, fixes, released)
+    result.text = verdict(result, lacks_cause)
+    return result
 
 
 def _answering_row(connection: Connection, found: Found, best: Row, staff: bool) -> Row | None:
     """A thread's opening post is the question; its answer is the accepted reply, or else the best one."""
     if best.kind != "thread" or best.accepted:
         return best
-    replied = visible_passages(staff).where(
-        passages.c.document_id == best.document_id, passages.c.reply_id.is_not(None)
-    )
-    if accepted := connection.execute(replied.where(replies.c.accepted).order_by(passages.c.id)).all():
-        return accepted[0] if best.reply_id is None or not _says_more(found) else best
-    if best.reply_id:
-        return best if _says_more(found) else None
-    return connection.execute(
-        replied.where(replies.c.votes > 0).order_by(replies.c.votes.desc(), passages.c.id)
+    if best.reply_id and _says_more(found):
+        return best
+    replied = visible_passages(staff).where(passages.c.document_id == best.document_id)
+    endorsed = replied.where(replies.c.accepted | (replies.c.votes > 0))
+    row = connection.execute(
+        endorsed.order_by(replies.c.accepted.desc(), replies.c.votes.desc(), passages.c.id)
     ).first()
+    return row or (best if best.issue_status else None)
 
 
 def _says_more(found: Found) -> bool:
-    """The best hit matches by its own words, and not only by its thread's title."""
+    """The best hit matches by its own words, beyond what its thread's title gives every reply."""
     signals = found.ranking.hits[0].signals
-    return signals["coverage"] > signals["in heading"] + 0.05 or signals["in text"] > signals["coverage"] / 2
+    return signals["coverage"] > signals["in heading"] + 0.15
 
 
-def _quote(found: Found, row: Row, highlighter: Highlighter) -> str:
-    if row.cells and any(name for name, _ in row.cells):
-        return _cells_quote([(name, value) for name, value in row.cells], highlighter)
-    best = found.ranking.hits[0]
-    if row.id == best.candidate.id:
-        start, end = best_span(found.plan, best, row.text, MAX_QUOTE)
-    else:
-        start, end = 0, max((end for _, end in sentence_spans(row.text) if end <= MAX_QUOTE), default=MAX_QUOTE)
-    quote = str(row.text[start:end]).strip()
+def opening_quote(row: Row) -> str:
+    return _quote(row, 0, max((end for _, end in sentence_spans(row.text) if end <= MAX_QUOTE), default=MAX_QUOTE))
+
+
+def _quote(row: Row, start: int, end: int) -> str:
+    quote = row.text[start:end].strip()
     return without_trailer(quote) if row.item_class else quote
 
 
 def _cells_quote(cells: list[Cell], highlighter: Highlighter) -> str:
     """The row's subject, and the cells that the question names by their column or their value."""
     subject = {mark.concept for mark in highlighter.marks(cells[0][1])}
-    scores = [
-        len({mark.concept for mark in highlighter.marks(f"{name}\n{value}")} - subject) for name, value in cells[1:]
-    ]
-    order = sorted(range(1, len(cells)), key=lambda n: -scores[n - 1])
-    chosen = [0]
-    # A short row is quoted whole unless one cell clearly answers.
-    for n in order:
-        wanted = scores[n - 1] * 2 > max(scores) or len(cells_text(cells)) <= MAX_QUOTE // 2 or not max(scores)
-        if wanted and (len(chosen) == 1 or len(cells_text([cells[m] for m in (*chosen, n)])) <= MAX_QUOTE):
+    named = [{mark.concept for mark in highlighter.marks(f"{name}\n{value}")} - subject for name, value in cells]
+    # A word that many columns share, such as 支持, singles none out.
+    scores = [sum(1 / sum(concept in other for other in named) for concept in own) for own in named]
+    most, chosen = max(scores[1:], default=0), [0]
+    for n in sorted(range(1, len(cells)), key=lambda n: -scores[n]):
+        fits = len(chosen) == 1 or len(cells_text([cells[m] for m in (*chosen, n)])) <= MAX_QUOTE
+        if fits and scores[n] >= 0.6 * most:
             chosen.append(n)
     return cells_text([cells[n] for n in sorted(chosen)])[:MAX_QUOTE]
-
-
-def _fixes(connection: Connection, row: Row, staff: bool) -> dict[str, datetime | None]:
-    if not row.fingerprint:
-        return {version.lstrip("vV"): None for version in row.details.get("fixed_versions", [])}
-    same = connection.execute(visible_passages(staff).where(passages.c.fingerprint == row.fingerprint))
-    return {one.version: one.date for one in same if one.version}
-
-
-def _released(connection: Connection, product: str | None, version: str, staff: bool) -> datetime | None:
-    query = select(documents.c.date).where(documents.c.product == product, documents.c.version == version)
-    return connection.scalar(query.where(documents.c.kind == "release_note", document_is_visible(staff)))

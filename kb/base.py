@@ -15,6 +15,7 @@ from kb import answering, browsing, removing, searching, site_words, suggesting,
 from kb.database import Database
 from kb.errors import KnowledgeBaseError, TooLarge
 from kb.indexing import Index
+from kb.issues.service import Issues
 from kb.records import Record, records
 from kb.settings import Settings
 from kb.tables import documents
@@ -37,6 +38,7 @@ class KnowledgeBase:
         self.database = Database(self.settings)
         self.index = Index(self.settings, self.database)
         self.understanding = Understanding(self.settings, self.database, self.index)
+        self.issues = Issues(self.settings, self.database, self.index)
         self._is_current = False
         self._closed = threading.Event()
 
@@ -84,12 +86,13 @@ class KnowledgeBase:
         columns: Mapping[str, str] | None = None,
         withdraw_absent: bool = False,
         dry_run: bool = False,
+        product: str | None = None,
         advance: Callable[[int], None] = lambda size: None,
     ) -> "ImportReport":
         """Files, folders and archives. They are searchable when this returns; `advance` hears of bytes read."""
         from kb.importing.importer import Importer, Options
 
-        options = Options(source, visibility, columns or {}, withdraw_absent, dry_run)
+        options = Options(source, visibility, columns or {}, withdraw_absent, dry_run, product)
         importer = Importer(self.database, self.index, [Path(path) for path in paths], options)
         self._ready()
         with self._import_lock():

@@ -10,19 +10,25 @@ from indexer.engines.protocol import Entry
 from indexer.entries import Source, Trait, make_entry
 from kb.addresses import document_is_visible, reply_is_visible
 from kb.database import Row
+from kb.issues.tables import issues
 from kb.tables import documents, facets, hints, passages, replies
 
 _BY_CLASS = {None: 0, "fix": Trait.FIX.value, "known_issue": Trait.CAVEAT.value, "limitation": Trait.CAVEAT.value}
 _PASSAGES = (
     select(
         *passages.c["id", "document_id", "reply_id", "section", "text", "opens_section"],
-        *passages.c["item_class", "version", "fingerprint", "anchor", "obsolete"],
+        *passages.c["item_class", "version", "fingerprint", "anchor", "issue_id"],
+        issues.c.obsolete,
         passages.c.cells.is_not(None).label("is_row"),
         *documents.c["title", "kind", "staff_only"],
         replies.c.accepted,
         replies.c.staff_only.label("reply_staff_only"),
     )
-    .select_from(passages.join(documents).outerjoin(replies, passages.c.reply_id == replies.c.id))
+    .select_from(
+        passages.join(documents)
+        .outerjoin(replies, passages.c.reply_id == replies.c.id)
+        .outerjoin(issues, passages.c.issue_id == issues.c.id)
+    )
     .where(document_is_visible(staff=True), reply_is_visible(staff=True))
 )
 
@@ -41,9 +47,8 @@ def entries(connection: Connection, ids: Sequence[int], analyser: Analyser) -> I
             own = [*own, ("version", row.version)]
         section = row.section.split("\n") if row.section else []
         public = not (row.staff_only or row.reply_staff_only)
-        source = Source(
-            row.id, row.document_id, row.title, section, row.text, _traits(row), public, own, row.fingerprint
-        )
+        group = row.fingerprint and (str(row.issue_id) if row.issue_id else row.fingerprint)
+        source = Source(row.id, row.document_id, row.title, section, row.text, _traits(row), public, own, group)
         if hinted:
             source.hints = hinted.pop((row.document_id, row.anchor), []) + hinted.pop((row.document_id, None), [])
         yield make_entry(source, analyser)

@@ -7,10 +7,10 @@ from sqlalchemy import Select, bindparam, select
 
 from kb.addresses import document_is_visible, reply_is_visible
 from kb.database import Row
+from kb.issues.tables import issues
 from kb.tables import documents, passages, replies
 from kb.views import Status
 
-_BY_CLASS: dict[str, Status] = {"fix": "fixed", "known_issue": "open", "limitation": "limitation"}
 SECTION_JOINER = " › "
 
 
@@ -19,13 +19,19 @@ def visible_passages(staff: bool) -> Select[*tuple[Any, ...]]:
     return (
         select(
             passages,
-            *documents.c["address", "title", "kind", "product", "state", "details", "staff_only"],
+            *documents.c["address", "title", "kind", "product", "staff_only"],
             documents.c.version.label("document_version"),
             documents.c.date.label("document_date"),
             replies.c.accepted,
             replies.c.staff_only.label("reply_staff_only"),
+            (issues.c.staff_status if staff else issues.c.public_status).label("issue_status"),
+            issues.c.obsolete,
         )
-        .select_from(passages.join(documents).outerjoin(replies, passages.c.reply_id == replies.c.id))
+        .select_from(
+            passages.join(documents)
+            .outerjoin(replies, passages.c.reply_id == replies.c.id)
+            .outerjoin(issues, passages.c.issue_id == issues.c.id)
+        )
         .where(document_is_visible(staff), reply_is_visible(staff))
     )
 
@@ -36,16 +42,10 @@ def by_ids(staff: bool) -> Select[*tuple[Any, ...]]:
 
 
 def section_of(row: Row) -> str:
-    return str(row.section.replace("\n", SECTION_JOINER))
+    return row.section.replace("\n", SECTION_JOINER)
 
 
 def status_of(row: Row) -> Status:
-    if row.item_class in _BY_CLASS:
-        return _BY_CLASS[row.item_class]
-    if row.kind == "known_issue" and (
-        row.state == "fixed" or (row.state != "open" and "fixed_versions" in row.details)
-    ):
-        return "fixed"
-    if row.accepted:
-        return "solved"
-    return "open" if row.kind == "known_issue" and row.state == "open" else "reference"
+    if row.issue_status in ("fixed", "open", "limitation"):
+        return row.issue_status
+    return "solved" if row.accepted else "reference"

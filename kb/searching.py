@@ -9,6 +9,7 @@ from indexer.quoting import best_span
 from indexer.ranking import Ranked, fitted
 from kb.addresses import url_of
 from kb.database import Row
+from kb.issues.reading import name_of
 from kb.passage_rows import by_ids, section_of, status_of
 from kb.understanding import Found
 from kb.versions import version_order
@@ -51,6 +52,8 @@ def _hit(found: Found, one: Ranked, same: list[Row], marks: list[list[Mark]], ex
         version=row.version or row.document_version,
         date=row.date or row.document_date,
         staff_only=bool(row.staff_only or row.reply_staff_only),
+        issue=name_of(row.issue_id) if row.issue_status else None,
+        obsolete=row.obsolete,
         score=round(one.score, 3),
         highlights=in_text,
         title_highlights=in_title,
@@ -71,7 +74,8 @@ def _words(found: Found, marks: list[tuple[str, Mark]]) -> list[Word]:
     for n, concept in enumerate(found.plan.concepts):
         own = [(text, mark) for text, mark in marks if mark.concept == n]
         if not own:
-            words.append(Word(concept.text, None, None))
+            if len(concept.key) > 1 or len(found.plan.concepts) < 4:  # in a sentence, a stray character is no loss
+                words.append(Word(concept.text, None, None))
             continue
         text, best = max(own, key=lambda pair: (not pair[1].is_part, pair[1].form.leaf.weight))
         parts = dict.fromkeys(text[mark.start : mark.end] for text, mark in own)

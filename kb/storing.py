@@ -14,6 +14,8 @@ from corpus.passages import Passage
 from corpus.preparing import OPENING, Prepared
 from indexer.entries import label
 from kb.database import now
+from kb.inserting import insert_all as insert_all
+from kb.issues import syncing
 from kb.tables import aliases, attachments, documents, facets, index_queue, originals, passages, replies
 
 Values = dict[str, Any]
@@ -75,16 +77,10 @@ def store(connection: Connection, editions: Sequence[Edition], *, urgent: bool =
     queue(connection, [edition.id for edition in editions if edition.id], urgent=urgent)
 
 
-def insert_all(connection: Connection, table: Table, values: Iterable[Values]) -> Sequence[int]:
-    """The new rows' ids, in order. Writers take turns, so they are the highest ones."""
-    if not (rows := list(values)):
-        return []
-    connection.execute(insert(table), rows)
-    return connection.scalars(select(table.c.id).order_by(table.c.id.desc()).limit(len(rows))).all()[::-1]
-
-
 def queue(connection: Connection, ids: Iterable[int], *, urgent: bool = False) -> None:
+    """After any change to these documents: redraws their known issues, and queues them for the index."""
     if rows := [{"document_id": one, "urgent": urgent} for one in ids]:
+        syncing.sync(connection, [row["document_id"] for row in rows])
         connection.execute(insert(index_queue), rows)
 
 

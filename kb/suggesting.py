@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from indexer.analysis import stem
 from indexer.engines.protocol import Word
-from indexer.keywords import keywords
+from indexer.syntax import Request
 from kb import browsing, searching
 from kb.passage_rows import SECTION_JOINER
 from kb.understanding import Understanding
@@ -16,7 +16,8 @@ from kb.views import Hit, Suggestion, Summary
 _COUNT = 6
 _MAX_TYPED = 200
 _MAX_LABEL = 80
-_LEAST_RELATED = 0.3  # coverage of the document's keywords
+_LEAD_USED = 40
+_LEAST_RELATED = 0.2  # coverage of the document's title and first words
 
 
 def suggestions(connection: Connection, understanding: Understanding, typed: str, staff: bool) -> list[Suggestion]:
@@ -51,7 +52,7 @@ def _label(hit: Hit) -> str:
 
 def related(connection: Connection, understanding: Understanding, address: str, staff: bool) -> list[Summary]:
     row = document_row(connection, address, staff)
-    words = keywords(f"{row.title}\n{row.title}\n{row.lead}", 6)
-    hits = understanding.find(" ".join(words), {}, _COUNT, staff).ranking.hits
+    request = Request(f"{row.title} {row.lead[:_LEAD_USED]}", other_than=row.id)
+    hits = understanding.find_parsed(request, {}, 1, staff).ranking.hits
     close = [hit.candidate.document for hit in hits if hit.window.signals["coverage"][hit.place] >= _LEAST_RELATED]
-    return browsing.summaries(connection, [one for one in dict.fromkeys(close) if one != row.id][: _COUNT - 1], staff)
+    return browsing.summaries(connection, list(dict.fromkeys(close))[: _COUNT - 1], staff)

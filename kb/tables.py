@@ -141,13 +141,13 @@ passages = table(
     required("text"),
     Column("cells", JSON(none_as_null=True)),
     flag("opens_section"),
-    flag("obsolete"),
+    Column("issue_id", Integer),  # the known issue that it tells of; kb.issues keeps it
     Column("item_class", Text),
     Column("version", Text),
     Column("date", DateTime),
     Column("fingerprint", Text),
     _where_set("passages", "reply_id"),
-    _where_set("passages", "fingerprint"),
+    _where_set("passages", "issue_id"),
 )
 
 attachments = table(

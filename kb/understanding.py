@@ -67,8 +67,10 @@ class Understanding:
         query = query.encode(errors="replace").decode()  # a shell can pass bytes that are not text
         if len(query.encode()) > MAX_QUERY_BYTES:
             raise TooLarge(f"a query may be {MAX_QUERY_BYTES // 1024} KB at most; paste the part around the error")
+        return self.find_parsed(syntax.parse(query), filters, wanted, staff)
+
+    def find_parsed(self, request: syntax.Request, filters: Filters, wanted: int, staff: bool) -> Found:
         conceiver = self.conceiver(staff)
-        request = syntax.parse(query)
         labels: Labels = [*conceiver.visible, *labels_for(request.filters, filters)]
         if sum(map(len, (request.phrases, request.exclusions, *labels))) > _MAX_CLAUSES:
             raise TooLarge(f"a query may have {_MAX_CLAUSES} phrases, exclusions and filters at most")

@@ -1,6 +1,6 @@
 """The sentence or two above a quote. It states only what the source states."""
 
-from kb.views import Language, Status, YourVersion
+from kb.views import Answer, Language
 
 _LANGUAGES: tuple[Language, ...] = ("en", "zh-Hans", "zh-Hant")
 _PHRASES = {
@@ -18,6 +18,10 @@ _PHRASES = {
     "limitation": ("This is a documented limitation.", "这是文档写明的使用限制。", "這是文件載明的使用限制。"),
     "solved": ("The accepted answer to “{title}” says:", "《{title}》中被采纳的回答：", "《{title}》中獲採納的回答："),
     "reference": ("From “{title}”:", "《{title}》中写道：", "《{title}》中寫道："),
+    "obsolete": ("This record is obsolete: {reason}", "此记录已过时：{reason}", "此紀錄已過時：{reason}"),
+    "cause": ("Cause: ", "原因：", "原因："),
+    "workaround": ("Workaround: ", "规避方法：", "暫時解法："),
+    "details": ("Details: ", "详情：", "詳情："),
     "no cause": ("The source gives no cause.", "原文未说明原因。", "原文未說明原因。"),
     "has_fix": (
         "Your version, {version}, has the fix.",
@@ -37,23 +41,19 @@ _PHRASES = {
 }
 
 
-def verdict(
-    language: Language,
-    status: Status,
-    *,
-    title: str,
-    product: str | None,
-    fixed_in: list[str],
-    lacks_cause: bool,
-    version: str | None,
-    your_version: YourVersion | None,
-) -> str:
-    names: list[str] = ["fixed in" if status == "fixed" and fixed_in else status]
+def phrase(name: str, language: Language) -> str:
+    return _PHRASES[name][_LANGUAGES.index(language)]
+
+
+def verdict(answer: Answer, lacks_cause: bool) -> str:
+    names: list[str] = ["fixed in" if answer.fixed_in else answer.status]
     if lacks_cause:
         names.append("no cause")
-    if your_version and status in ("fixed", "open"):
-        names.append(your_version)
-    english = language == "en"
-    releases = f"{product or ''} {(', ' if english else '、').join(fixed_in)}".strip()
-    sentences = (_PHRASES[name][_LANGUAGES.index(language)] for name in names)
-    return (" " if english else "").join(sentences).format(title=title, releases=releases, version=version)
+    if answer.your_version and answer.status == "fixed":
+        names.append(answer.your_version)
+    if answer.obsolete:
+        names.append("obsolete")
+    english = answer.language == "en"
+    releases = f"{answer.product or ''} {(', ' if english else '、').join(answer.fixed_in)}".strip()
+    text = (" " if english else "").join(phrase(name, answer.language) for name in names)
+    return text.format(title=answer.title, releases=releases, version=answer.version, reason=answer.obsolete)

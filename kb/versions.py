@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 
 from packaging.version import InvalidVersion, Version
 
 from kb.views import YourVersion
 
 
+@lru_cache(4096)
 def parsed(version: str) -> Version | None:
     try:
         return Version(version.strip()[:40])
@@ -17,6 +19,11 @@ def parsed(version: str) -> Version | None:
 
 def version_order(version: str) -> tuple[Version, str]:
     return parsed(version) or Version("0"), version
+
+
+def branch_of(version: str) -> str:
+    number = version_order(version)[0]
+    return f"{number.major}.{number.minor}"
 
 
 def judge(version: str, fixes: Mapping[str, datetime | None], released: datetime | None) -> YourVersion:

@@ -40,6 +40,8 @@ class Hit:
     excerpt: Span  # the part of `text` to show in a list
     repeats: list[Repeat] = field(default_factory=list)
     explanation: dict[str, float] | None = None  # each signal's share of the score, on request
+    issue: str | None = None  # KB-123
+    obsolete: str | None = None  # why staff marked its issue so
 
 
 @dataclass(slots=True)
@@ -70,6 +72,11 @@ class Answer:
     product: str | None
     fixed_in: list[str]
     your_version: YourVersion | None
+    version: str | None = None  # the asker's, as given or as read from the question
+    issue: str | None = None  # KB-123
+    cause: str | None = None
+    workaround: str | None = None
+    obsolete: str | None = None  # why staff marked its issue so
 
 
 @dataclass(slots=True)

@@ -33,6 +33,35 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "issues",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("edits", sa.JSON(), nullable=False),
+        sa.Column("public_view", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("staff_view", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("public_status", sa.Text(), nullable=True),
+        sa.Column("staff_status", sa.Text(), nullable=True),
+        sa.Column("verified", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("obsolete", sa.Text(), nullable=True),
+        sa.Column("merged_into", sa.Integer(), nullable=True),
+        sa.Column("watched", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.ForeignKeyConstraint(["merged_into"], ["issues.id"], name=op.f("fk_issues_merged_into")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_issues")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "search_log",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("query", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=True),
+        sa.Column("date", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_search_log")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("search_log", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_search_log_date"), ["date"], unique=False)
+
+    op.create_table(
         "site",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.JSON(), nullable=False),
@@ -58,6 +87,15 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_vectors")),
+    )
+    op.create_table(
+        "webhooks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhooks")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "documents",
@@ -101,6 +139,93 @@ def upgrade() -> None:
             sqlite_where=sa.text("version IS NOT NULL"),
             postgresql_where=sa.text("version IS NOT NULL"),
         )
+
+    op.create_table(
+        "issue_events",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("issue_id", sa.Integer(), nullable=False),
+        sa.Column("staff_only", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("date", sa.DateTime(), nullable=False),
+        sa.Column("announced", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.ForeignKeyConstraint(["issue_id"], ["issues.id"], name=op.f("fk_issue_events_issue_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_issue_events")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("issue_events", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_issue_events_issue_id"), ["issue_id"], unique=False)
+
+    op.create_table(
+        "issue_keys",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("issue_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["issue_id"], ["issues.id"], name=op.f("fk_issue_keys_issue_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_issue_keys")),
+    )
+    with op.batch_alter_table("issue_keys", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_issue_keys_issue_id"), ["issue_id"], unique=False)
+
+    op.create_table(
+        "issue_labels",
+        sa.Column("issue_id", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("for_public", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("for_staff", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.ForeignKeyConstraint(["issue_id"], ["issues.id"], name=op.f("fk_issue_labels_issue_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("issue_id", "label", name=op.f("pk_issue_labels")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("issue_labels", schema=None) as batch_op:
+        batch_op.create_index("ix_issue_labels_label", ["label", "issue_id"], unique=False)
+
+    op.create_table(
+        "issue_mentions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("issue_id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("anchor", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("facts", sa.JSON(), nullable=False),
+        sa.Column("staff_only", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["issue_id"], ["issues.id"], name=op.f("fk_issue_mentions_issue_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_issue_mentions")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("issue_mentions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_issue_mentions_document_id"), ["document_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_issue_mentions_issue_id"), ["issue_id"], unique=False)
+
+    op.create_table(
+        "issue_proposals",
+        sa.Column("issue_id", sa.Integer(), nullable=False),
+        sa.Column("fix_id", sa.Integer(), nullable=False),
+        sa.Column("dismissed", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.ForeignKeyConstraint(["fix_id"], ["issues.id"], name=op.f("fk_issue_proposals_fix_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["issue_id"], ["issues.id"], name=op.f("fk_issue_proposals_issue_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("issue_id", "fix_id", name=op.f("pk_issue_proposals")),
+    )
+    op.create_table(
+        "webhook_deliveries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("webhook_id", sa.Integer(), nullable=False),
+        sa.Column("event", sa.JSON(), nullable=False),
+        sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("due", sa.DateTime(), nullable=True),
+        sa.Column("failure", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["webhook_id"], ["webhooks.id"], name=op.f("fk_webhook_deliveries_webhook_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhook_deliveries")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("webhook_deliveries", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_webhook_deliveries_due"), ["due"], unique=False)
+        batch_op.create_index(batch_op.f("ix_webhook_deliveries_webhook_id"), ["webhook_id"], unique=False)
 
     op.create_table(
         "aliases",
@@ -184,6 +309,27 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_import_changes_run_id"), ["run_id"], unique=False)
 
     op.create_table(
+        "links",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("ticket", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=True),
+        sa.Column("anchor", sa.Text(), nullable=True),
+        sa.Column("issue_id", sa.Integer(), nullable=True),
+        sa.Column("linked_by", sa.Text(), nullable=True),
+        sa.Column("date", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_links_document_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["issue_id"], ["issues.id"], name=op.f("fk_links_issue_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_links")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("links", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_links_document_id"), ["document_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_links_issue_id"), ["issue_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_links_ticket"), ["ticket"], unique=False)
+
+    op.create_table(
         "originals",
         sa.Column("document_id", sa.Integer(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
@@ -227,7 +373,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("cells", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("opens_section", sa.Boolean(), server_default=sa.false(), nullable=False),
-        sa.Column("obsolete", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("issue_id", sa.Integer(), nullable=True),
         sa.Column("item_class", sa.Text(), nullable=True),
         sa.Column("version", sa.Text(), nullable=True),
         sa.Column("date", sa.DateTime(), nullable=True),
@@ -242,11 +388,11 @@ def upgrade() -> None:
     with op.batch_alter_table("passages", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_passages_document_id"), ["document_id"], unique=False)
         batch_op.create_index(
-            "ix_passages_fingerprint",
-            ["fingerprint"],
+            "ix_passages_issue_id",
+            ["issue_id"],
             unique=False,
-            sqlite_where=sa.text("fingerprint IS NOT NULL"),
-            postgresql_where=sa.text("fingerprint IS NOT NULL"),
+            sqlite_where=sa.text("issue_id IS NOT NULL"),
+            postgresql_where=sa.text("issue_id IS NOT NULL"),
         )
         batch_op.create_index(
             "ix_passages_reply_id",

@@ -1,0 +1,105 @@
+"""Draw an issue's record from its mentions and staff's edits, for each audience from what it may see."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from indexer.entries import label
+from kb.database import Row, now
+from kb.issues.tables import issue_events, issue_labels, issues, mentions
+from kb.versions import judge, version_order
+
+View = dict[str, Any]
+
+_BATCH = 2000
+
+
+def redraw(connection: Connection, ids: Iterable[int]) -> None:
+    ordered = sorted(set(ids))
+    for start in range(0, len(ordered), _BATCH):
+        _redraw(connection, ordered[start : start + _BATCH])
+
+
+def _redraw(connection: Connection, ids: Sequence[int]) -> None:
+    told: defaultdict[int, list[Row]] = defaultdict(list)
+    for mention in connection.execute(select(mentions).where(mentions.c.issue_id.in_(ids))):
+        told[mention.issue_id].append(mention)
+    changes, labels, events = [], [], []
+    for row in connection.execute(select(issues).where(issues.c.id.in_(ids))).all():
+        public_edits, staff_edits = row.edits.get("public", {}), row.edits.get("staff", {})
+        open_to_all = [one.facts for one in told[row.id] if not one.staff_only]
+        public = staff = _view(open_to_all, public_edits)
+        if staff_edits or len(open_to_all) < len(told[row.id]):
+            staff = _view([one.facts for one in told[row.id]], public_edits | staff_edits)
+        if (public, staff) == (row.public_view, row.staff_view):
+            continue
+        statuses = {"public_status": public and public["status"], "staff_status": staff and staff["status"]}
+        changes.append({"issue": row.id, "public_view": public, "staff_view": staff, **statuses})
+        labels += _labels(row.id, public, staff)
+        news = [_got_a_fix(row.public_view, public, row.watched), _got_a_fix(row.staff_view, staff, row.watched)]
+        if any(news):
+            events.append({"issue_id": row.id, "staff_only": not news[0], "date": now()})
+    if changes:
+        connection.execute(update(issues).where(issues.c.id == bindparam("issue")), changes)
+        connection.execute(delete(issue_labels).where(issue_labels.c.issue_id.in_([one["issue"] for one in changes])))
+    for table, rows in ((issue_labels, labels), (issue_events, events)):
+        if rows:
+            connection.execute(insert(table), rows)
+
+
+def _got_a_fix(before: View | None, after: View | None, watched: bool) -> bool:
+    if not before or not after or after["status"] != "fixed":
+        return False
+    return before["status"] == "open" or (watched and not set(after["fixed_in"]) <= set(before["fixed_in"]))
+
+
+def _view(told: list[dict[str, Any]], edits: dict[str, Any]) -> View | None:
+    if not told:
+        return None
+    # A report of the fault words its symptom better than a line about the fix.
+    told = sorted(
+        told, key=lambda one: (one["role"] == "fixed" and bool(one["version"]), one["date"] or "", one["symptom"])
+    )
+
+    def every(name: str) -> list[str]:
+        return list(dict.fromkeys(chain.from_iterable(one[name] for one in told)))
+
+    view: View = {
+        name: next((one[name] for one in told if one[name]), None)
+        for name in ("symptom", "product", "component", "cause", "workaround")
+    }
+    view |= {"devices": every("devices"), "upstream": every("upstream")}
+    view |= {"affected_versions": every("affected"), "fixed_in": every("fixed")} | edits
+    for name in ("affected_versions", "fixed_in"):
+        view[name] = sorted(view[name], key=version_order)
+    view["dates"] = {one["version"]: one["date"] for one in told if one["version"] in view["fixed_in"]}
+    view["status"] = edits.get("status") or _status(told, view["fixed_in"])
+    return view
+
+
+def _status(told: list[dict[str, Any]], fixed_in: list[str]) -> str:
+    roles = {one["role"] for one in told}
+    if fixed_in or "fixed" in roles:
+        # Listed as a known issue again in a release that has the fix: it came back.
+        listed = [one["version"] for one in told if one["role"] == "open" and one["version"] and not one["fixed"]]
+        newest = max(listed, key=version_order, default=None)
+        is_back = newest and all(version_order(fix) < version_order(newest) for fix in fixed_in)
+        return "open" if is_back and judge(newest or "", dict.fromkeys(fixed_in), None) == "has_fix" else "fixed"
+    return next(role for role in ("open", "limitation", "closed") if role in roles)
+
+
+def _labels(issue_id: int, public: View | None, staff: View | None) -> list[dict[str, Any]]:
+    rows: dict[str, dict[str, Any]] = {}
+    for audience, view in (("for_public", public), ("for_staff", staff)):
+        if view:
+            named = [(name, view[name]) for name in ("status", "product", "component") if view[name]]
+            named += [("device", device) for device in view["devices"]]
+            named += [("version", version) for version in (*view["fixed_in"], *view["affected_versions"])]
+            named += [("upstream", ticket) for ticket in view["upstream"]]
+            for name, value in named:
+                blank = {"name": name, "value": value, "for_public": False, "for_staff": False}
+                rows.setdefault(label(name, value), blank)[audience] = True
+    return [{"issue_id": issue_id, "label": key, **row} for key, row in rows.items()]

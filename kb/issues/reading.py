@@ -1,0 +1,171 @@
+"""Look issues up, list them, and place their fixes among the releases."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from indexer.entries import label
+from kb import versions
+from kb.addresses import document_is_visible, url_of
+from kb.database import Row
+from kb.errors import NotFound
+from kb.issues.tables import issue_labels, issues, mentions, proposals
+from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Mention, Proposal, Release
+from kb.tables import documents, facets, passages
+from kb.understanding import Filters
+
+REFERENCE = re.compile(r"\bKB-(\d{1,9})\b", re.IGNORECASE | re.ASCII)
+_MAX_FACET_VALUES = 40
+_MAX_BRANCHES = 12
+_FIELDS = "symptom status product component devices affected_versions fixed_in cause workaround upstream".split()
+
+Releases = dict[str, tuple[datetime | None, str]]  # version → date, url
+
+
+def name_of(issue_id: int) -> str:
+    return f"KB-{issue_id}"
+
+
+def issue_url(issue_id: int) -> str:
+    return f"/{name_of(issue_id)}"
+
+
+def is_visible(staff: bool) -> ColumnElement[bool]:
+    return (issues.c.staff_status if staff else issues.c.public_status).is_not(None)
+
+
+def as_issue(row: Row, staff: bool) -> Issue:
+    view = row.staff_view if staff else row.public_view
+    return Issue(
+        id=name_of(row.id),
+        url=issue_url(row.id),
+        verified=row.verified,
+        obsolete=row.obsolete,
+        staff_only=row.public_status is None,
+        **{name: view[name] for name in _FIELDS},
+    )
+
+
+def issue_row(connection: Connection, reference: str | int, staff: bool) -> Row:
+    """Given its ID or a link. An ID that was merged away leads to the record that took it in."""
+    named = REFERENCE.search(str(reference))
+    number = int(named[1]) if named else reference if isinstance(reference, int) else 0
+    current = select(func.coalesce(issues.c.merged_into, issues.c.id)).where(issues.c.id == number).scalar_subquery()
+    if not (row := connection.execute(select(issues).where(issues.c.id == current, is_visible(staff))).first()):
+        raise NotFound(f"there is no known issue {str(reference)[:40]}")
+    return row
+
+
+def issue(connection: Connection, reference: str | int, staff: bool) -> Issue:
+    row = issue_row(connection, reference, staff)
+    found = as_issue(row, staff)
+    for one in connection.execute(select(mentions).where(mentions.c.issue_id == row.id)):
+        facts = one.facts
+        if (staff or not one.staff_only) and not any(
+            source.key == one.key and source.title == facts["title"] for source in found.sources
+        ):
+            url, date = url_of(facts["address"], one.anchor), facts["date"] and datetime.fromisoformat(facts["date"])
+            found.sources.append(
+                Mention(one.key, facts["title"], url, facts["role"], facts["version"], date, one.staff_only)
+            )
+    found.sources.sort(key=lambda source: versions.version_order(source.version or ""))
+    return found
+
+
+def fix_dates(row: Row, staff: bool) -> dict[str, datetime | None]:
+    """As `versions.judge` takes them. An issue that came back has no fix to count on."""
+    view = row.staff_view if staff else row.public_view
+    dates = {version: view["dates"].get(version) for version in view["fixed_in"] if view["status"] == "fixed"}
+    return {version: datetime.fromisoformat(date) if date else None for version, date in dates.items()}
+
+
+def matching(filters: Filters, staff: bool) -> list[ColumnElement[bool]]:
+    conditions = [is_visible(staff)]
+    labelled = issue_labels.alias()
+    for name, values in filters.items():
+        if labels := [label(name, value.lstrip("vV") if name == "version" else value) for value in values if value]:
+            wanted: ColumnElement[bool] = labelled.c.label.in_(labels)
+            for branch in labels if name == "version" else ():
+                wanted |= labelled.c.label.startswith(f"{branch}.", autoescape=True)
+            seen = labelled.c.for_staff if staff else labelled.c.for_public
+            conditions.append(issues.c.id.in_(select(labelled.c.issue_id).where(wanted, seen)))
+    return conditions
+
+
+def every(connection: Connection, filters: Filters, staff: bool) -> Iterator[Row]:
+    yield from connection.execute(select(issues).where(*matching(filters, staff)).order_by(issues.c.id))
+
+
+def listing(connection: Connection, filters: Filters, limit: int, offset: int, staff: bool) -> IssueListing:
+    conditions = matching(filters, staff)
+    newest = select(issues).where(*conditions).order_by(issues.c.id.desc()).limit(limit).offset(min(offset, 2**31))
+    counted = select(issue_labels.c.name, func.min(issue_labels.c.value), func.count())
+    counted = counted.where(
+        issue_labels.c.for_staff if staff else issue_labels.c.for_public, issue_labels.c.name != "upstream"
+    )
+    if conditions[1:]:
+        counted = counted.join(issues).where(*conditions)
+    rows = connection.execute(counted.group_by(issue_labels.c.label, issue_labels.c.name)).all()
+    counts = {}
+    for facet in ISSUE_FACETS:
+        values = sorted(((value, count) for name, value, count in rows if name == facet), key=lambda pair: -pair[1])
+        if facet == "version":
+            values.sort(key=lambda pair: versions.version_order(pair[0]), reverse=True)
+        counts[facet] = dict(values[:_MAX_FACET_VALUES])
+    return IssueListing(
+        [as_issue(row, staff) for row in connection.execute(newest)], sum(counts["status"].values()), counts
+    )
+
+
+def of_product(product: str) -> ColumnElement[bool]:
+    return documents.c.id.in_(select(facets.c.document_id).where(facets.c.label == label("product", product)))
+
+
+def releases(connection: Connection, product: str | None, staff: bool) -> Releases:
+    """Those that have a note here, oldest version first."""
+    notes = [of_product(product or ""), documents.c.kind == "release_note", document_is_visible(staff)]
+    rows = connection.execute(select(*documents.c["id", "version", "date", "address"]).where(*notes)).all()
+    found: Releases = {row.version: (row.date, url_of(row.address)) for row in rows if row.version}
+    if changelogs := {row.id: row.address for row in rows if not row.version}:
+        query = select(*passages.c["document_id", "version", "date", "anchor"]).order_by(passages.c.id)
+        for one in connection.execute(
+            query.where(passages.c.document_id.in_(changelogs), passages.c.version.is_not(None))
+        ):
+            found.setdefault(one.version, (one.date, url_of(changelogs[one.document_id], one.anchor)))
+    return dict(sorted(found.items(), key=lambda item: versions.version_order(item[0])))
+
+
+def release_date(known: Releases, version: str) -> datetime | None:
+    wanted = versions.parsed(version)
+    return next((date for name, (date, _) in known.items() if versions.parsed(name) == wanted), None)
+
+
+def branches(connection: Connection, reference: str, staff: bool) -> list[Branch]:
+    """The release branches from the first that the issue names, with each release's verdict."""
+    row = issue_row(connection, reference, staff)
+    found, fixes = as_issue(row, staff), fix_dates(row, staff)
+    named = [one for one in (*found.fixed_in, *found.affected_versions) if versions.parsed(one)]
+    known = dict.fromkeys(named, (None, "")) | releases(connection, found.product, staff)
+    ordered = sorted(filter(versions.parsed, known), key=versions.version_order)
+    touched = {versions.branch_of(one) for one in named}
+    result = [
+        Branch(name, [Release(one, *known[one], versions.judge(one, fixes, known[one][0])) for one in members])
+        for name, members in groupby(ordered, versions.branch_of)
+    ]
+    places = [n for n, branch in enumerate(result) if branch.name in touched]
+    return [branch for n, branch in enumerate(result) if places and (n in places or 0 < n - places[0] < _MAX_BRANCHES)]
+
+
+def open_proposals(connection: Connection, limit: int = 100) -> list[Proposal]:
+    waiting, fix = issues.alias(), issues.alias()
+    query = select(proposals.c.issue_id, proposals.c.fix_id).where(~proposals.c.dismissed)
+    query = query.join(waiting, waiting.c.id == proposals.c.issue_id).join(fix, fix.c.id == proposals.c.fix_id)
+    pairs = connection.execute(
+        query.where(waiting.c.staff_status == "open", fix.c.staff_status == "fixed").limit(limit)
+    ).all()
+    rows = connection.execute(select(issues).where(issues.c.id.in_({one for pair in pairs for one in pair})))
+    found = {row.id: as_issue(row, staff=True) for row in rows}
+    return [Proposal(found[one], found[other]) for one, other in pairs]

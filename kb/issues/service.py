@@ -1,0 +1,122 @@
+"""Known issues and ticket links, as `KnowledgeBase.issues`. Changes and links are for staff: callers check that."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlalchemy import Connection
+
+from kb.database import Database
+from kb.errors import KnowledgeBaseError
+from kb.indexing import Index
+from kb.issues import editing, exporting, linking, reading, replying, upgrading
+from kb.issues.editing import Fields
+from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Link, Proposal, ReadyReply, UpgradeReport
+from kb.settings import Settings
+from kb.understanding import Filters
+from kb.views import Language
+
+
+class Issues:
+    """A `reference` is an ID such as KB-123, or a link that holds one."""
+
+    def __init__(self, settings: Settings, database: Database, index: Index) -> None:
+        self._site = settings.base_url or ""
+        self._database = database
+        self._index = index
+
+    @contextmanager
+    def _change(self) -> Iterator[Connection]:
+        with self._database.write() as connection:
+            yield connection
+        self._index.catch_up(urgent_only=True)
+
+    def get(self, reference: str | int, *, staff: bool = False) -> Issue:
+        with self._database.read() as connection:
+            return reading.issue(connection, reference, staff)
+
+    def branches(self, reference: str, *, staff: bool = False) -> list[Branch]:
+        with self._database.read() as connection:
+            return reading.branches(connection, reference, staff)
+
+    def browse(
+        self, filters: Filters | None = None, *, limit: int = 20, offset: int = 0, staff: bool = False
+    ) -> IssueListing:
+        with self._database.read() as connection:
+            return reading.listing(connection, _checked(filters), limit, offset, staff)
+
+    def as_csv(self, filters: Filters | None = None, *, staff: bool = False) -> bytes:
+        with self._database.read() as connection:
+            rows = reading.every(connection, _checked(filters), staff)
+            return exporting.as_csv((reading.as_issue(row, staff) for row in rows), self._site)
+
+    def versions(self, product: str, *, staff: bool = False) -> list[str]:
+        """Those that have a release note, oldest first."""
+        with self._database.read() as connection:
+            return list(reading.releases(connection, product, staff))
+
+    def upgrade(self, product: str, start: str, end: str, *, staff: bool = False) -> UpgradeReport:
+        with self._database.read() as connection:
+            return upgrading.report(connection, product, start, end, staff)
+
+    def reply(self, target: str, language: Language, version: str | None = None) -> ReadyReply:
+        with self._database.read() as connection:
+            return replying.ready_reply(connection, target, language, version, self._site)
+
+    def create(self, fields: Fields, *, thread: str | None = None, staff_only: bool = False) -> Issue:
+        """A record made from a `thread` is as public as the thread."""
+        with self._change() as connection:
+            made = (
+                editing.create_from(connection, thread, fields)
+                if thread
+                else editing.create(connection, fields, staff_only)
+            )
+        return self.get(made, staff=True)
+
+    def edit(self, reference: str, fields: Fields, *, staff_only: bool = False) -> Issue:
+        """A field set to None goes back to what the sources say."""
+        with self._change() as connection:
+            edited = editing.edit(connection, reference, fields, staff_only)
+        return self.get(edited, staff=True)
+
+    def review(self, reference: str, *, verified: bool | None = None, obsolete: str | None = None) -> Issue:
+        with self._change() as connection:
+            reviewed = editing.review(connection, reference, verified, obsolete)
+        return self.get(reviewed, staff=True)
+
+    def merge(self, reference: str, into: str) -> Issue:
+        with self._change() as connection:
+            kept = editing.merge(connection, reference, into)
+        return self.get(kept, staff=True)
+
+    def split(self, reference: str, source_keys: Sequence[str]) -> Issue:
+        with self._change() as connection:
+            made = editing.split(connection, reference, source_keys)
+        return self.get(made, staff=True)
+
+    def proposals(self) -> list[Proposal]:
+        """Open issues with a fix in like words. To accept one, `merge` the fix into the issue."""
+        with self._database.read() as connection:
+            return reading.open_proposals(connection)
+
+    def dismiss(self, reference: str, fix: str) -> None:
+        with self._change() as connection:
+            editing.dismiss_proposal(connection, reference, fix)
+
+    def link(self, ticket: str, target: str, *, query: str | None = None, linked_by: str | None = None) -> Link:
+        """The `query` that led to the target will find it from now on."""
+        with self._change() as connection:
+            return linking.listed(connection, link_id=linking.add(connection, ticket, target, query, linked_by))[0]
+
+    def unlink(self, link_id: int) -> None:
+        with self._change() as connection:
+            linking.remove(connection, link_id)
+
+    def links(self, *, ticket: str | None = None, target: str | None = None) -> list[Link]:
+        with self._database.read() as connection:
+            return linking.listed(connection, ticket, target)
+
+
+def _checked(filters: Filters | None) -> Filters:
+    if unknown := set(filters or ()) - set(ISSUE_FACETS):
+        raise KnowledgeBaseError(f"can't filter by {', '.join(sorted(unknown))}; use {', '.join(ISSUE_FACETS)}")
+    return filters or {}

@@ -1,0 +1,59 @@
+"""What changes between two versions of a product, by its release notes."""
+
+from sqlalchemy import Connection
+
+from corpus.fingerprints import without_trailer
+from kb import versions
+from kb.addresses import url_of
+from kb.errors import KnowledgeBaseError, NotFound
+from kb.issues import reading
+from kb.issues.views import Change, UpgradeReport
+from kb.passage_rows import section_of, visible_passages
+from kb.tables import passages
+
+
+def report(connection: Connection, product: str, start: str, end: str, staff: bool) -> UpgradeReport:
+    start, end = (one.strip().lstrip("vV") for one in (start, end))
+    for version in (start, end):
+        if not versions.parsed(version):
+            raise KnowledgeBaseError(f"{version[:40]!r} is not a version; write it as 7.1.2")
+    if not (known := reading.releases(connection, product, staff)):
+        raise NotFound(f"there are no release notes of {product[:60]!r}")
+    noted = set(map(versions.parsed, known))
+    result = UpgradeReport(
+        product, start, end, [], [], [], [], [], [v for v in (start, end) if versions.parsed(v) not in noted]
+    )
+    dates = {version: reading.release_date(known, version) for version in (start, end)}
+    for row in reading.every(connection, {"product": [product]}, staff):
+        issue, fixes = reading.as_issue(row, staff), reading.fix_dates(row, staff)
+        before, after = (versions.judge(version, fixes, dates[version]) for version in (start, end))
+        if issue.obsolete:
+            continue
+        if after == "has_fix":
+            result.gained += [issue] * (before != "has_fix")
+        elif before == "has_fix":
+            (result.lost if after == "lacks_fix" else result.unconfirmed).append(issue)
+        elif _arrives(issue.affected_versions, start, end):
+            result.new_issues.append(issue)
+    result.compatibility = _compatibility(connection, product, start, end, staff)
+    return result
+
+
+def _arrives(named: list[str], start: str, end: str) -> bool:
+    """Something that these releases state is part of `end`, and was not part of `start`."""
+    stated = dict.fromkeys(named)
+    return versions.judge(end, stated, None) == "has_fix" != versions.judge(start, stated, None)
+
+
+def _compatibility(connection: Connection, product: str, start: str, end: str, staff: bool) -> list[Change]:
+    query = visible_passages(staff).where(reading.of_product(product), passages.c.item_class == "compatibility")
+    same: dict[str, dict[str, Change]] = {}
+    for row in connection.execute(query.where(passages.c.version.is_not(None)).order_by(passages.c.id)):
+        change = Change(without_trailer(row.text), section_of(row), row.version, url_of(row.address, row.anchor))
+        same.setdefault(row.fingerprint, {}).setdefault(row.version, change)
+    changes = [
+        next(change for version, change in stated.items() if _arrives([version], start, end))
+        for stated in same.values()
+        if _arrives(list(stated), start, end)
+    ]
+    return sorted(changes, key=lambda change: versions.version_order(change.version))

@@ -1,0 +1,114 @@
+"""Known issues as callers see them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from kb.views import YourVersion
+
+IssueStatus = Literal["fixed", "open", "limitation", "closed"]
+
+ISSUE_FACETS = ("status", "product", "version", "component", "device")
+
+
+@dataclass(slots=True)
+class Mention:
+    """A place that tells of an issue."""
+
+    key: str  # names it for a split
+    title: str
+    url: str
+    role: IssueStatus  # what this source says the issue is
+    version: str | None
+    date: datetime | None
+    staff_only: bool
+
+
+@dataclass(slots=True)
+class Issue:
+    """What no source states is empty."""
+
+    id: str  # KB-123
+    url: str
+    symptom: str
+    status: IssueStatus
+    product: str | None
+    component: str | None
+    devices: list[str]
+    affected_versions: list[str]
+    fixed_in: list[str]
+    cause: str | None
+    workaround: str | None
+    upstream: list[str]  # the vendor's own ticket numbers
+    verified: bool
+    obsolete: str | None
+    staff_only: bool
+    sources: list[Mention] = field(default_factory=list)  # filled for one issue, not in lists
+
+
+@dataclass(slots=True)
+class IssueListing:
+    issues: list[Issue]
+    total: int
+    facets: dict[str, dict[str, int]]
+
+
+@dataclass(slots=True)
+class Release:
+    version: str
+    date: datetime | None
+    url: str
+    verdict: YourVersion
+
+
+@dataclass(slots=True)
+class Branch:
+    name: str  # 7.1
+    releases: list[Release]
+
+
+@dataclass(slots=True)
+class Change:
+    text: str
+    section: str
+    version: str
+    url: str
+
+
+@dataclass(slots=True)
+class UpgradeReport:
+    product: str
+    start: str
+    end: str
+    gained: list[Issue]
+    lost: list[Issue]
+    unconfirmed: list[Issue]  # fixed in `start`; the notes don't say whether `end` has the fix
+    new_issues: list[Issue]  # known issues and limitations
+    compatibility: list[Change]
+    missing_notes: list[str]  # of `start` and `end`, those that have no release note here
+
+
+@dataclass(slots=True)
+class Link:
+    id: int
+    ticket: str
+    target: str
+    title: str
+    issue: str | None
+    status: IssueStatus | None
+    linked_by: str | None
+    date: datetime
+
+
+@dataclass(slots=True)
+class Proposal:
+    issue: Issue
+    fix: Issue
+
+
+@dataclass(slots=True)
+class ReadyReply:
+    text: str
+    markdown: str
+    html: str
+    link: str
