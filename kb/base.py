@@ -3,17 +3,17 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from filelock import FileLock
 from sqlalchemy import select
 
 from corpus.model import Visibility
 from kb import answering, browsing, removing, searching, site_words, suggesting, viewing
 from kb.database import Database
-from kb.errors import KnowledgeBaseError, TooLarge
+from kb.errors import KnowledgeBaseError, TooLarge, Unavailable
 from kb.indexing import Index
 from kb.issues.service import Issues
 from kb.records import Record, records
@@ -54,7 +54,8 @@ class KnowledgeBase:
 
     def warm_up(self) -> None:
         """For a server: load everything now, and from here on index whatever a killed process leaves queued."""
-        self.search("预热 warm-up 8卡")
+        with suppress(Unavailable):  # pages and writes work without OpenSearch
+            self.search("预热 warm-up 8卡")
         self.repeat(self.index.catch_up_if_idle)
         if meaning := self.understanding.meaning:
             meaning.encoder()
@@ -96,7 +97,12 @@ class KnowledgeBase:
         importer = Importer(self.database, self.index, [Path(path) for path in paths], options)
         self._ready()
         with self._import_lock():
-            return importer.run(advance)
+            report = importer.run(advance)
+        try:
+            self.index.size()
+        except Unavailable as error:
+            raise Unavailable(f"the import is stored, and will be indexed later; for now {error}") from error
+        return report
 
     def undo_import(self, run: int) -> None:
         from kb.importing import runs
@@ -105,8 +111,8 @@ class KnowledgeBase:
             runs.undo(self.database, run)
             self.index.catch_up()
 
-    def _import_lock(self) -> FileLock:
-        return FileLock(self.settings.home / "import.lock")
+    def _import_lock(self) -> AbstractContextManager[None]:
+        return self.database.lock("import")
 
     def export(self) -> Iterator[Record]:
         """Every document as a native record, staff-only ones too."""
@@ -171,12 +177,13 @@ class KnowledgeBase:
     def suggest(self, typed: str, *, staff: bool = False) -> list[Suggestion]:
         self._ready()
         with self.database.read() as connection:
-            return suggesting.suggestions(connection, self.understanding, typed, staff)
+            return self.index.guarded(lambda: suggesting.suggestions(connection, self.understanding, typed, staff))
 
     def related(self, address: str, *, staff: bool = False) -> list[Summary]:
         self._ready()
-        with self.database.read() as connection:
-            return suggesting.related(connection, self.understanding, address, staff)
+        with self.database.read() as connection, suppress(Unavailable):  # a page can do without them
+            return self.index.guarded(lambda: suggesting.related(connection, self.understanding, address, staff))
+        return []
 
     def browse(
         self, filters: Filters | None = None, *, limit: int = 20, offset: int = 0, staff: bool = False

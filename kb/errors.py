@@ -11,3 +11,7 @@ class NotFound(KnowledgeBaseError):
 
 class TooLarge(KnowledgeBaseError):
     """Input is past a documented limit."""
+
+
+class Unavailable(KnowledgeBaseError):
+    """The search engine is down. Writes are kept, and indexed when it is back."""

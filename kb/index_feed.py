@@ -36,7 +36,7 @@ _PASSAGES = (
 def entries(connection: Connection, ids: Sequence[int], analyser: Analyser) -> Iterator[Entry]:
     labelled: defaultdict[int, list[tuple[str, str]]] = defaultdict(list)
     query = select(*facets.c["document_id", "name", "value"]).where(facets.c.document_id.in_(ids))
-    for document_id, name, value in connection.execute(query):
+    for document_id, name, value in connection.execute(query.order_by(facets.c.document_id, facets.c.label)):
         labelled[document_id].append((name, value))
     hinted: defaultdict[tuple[int, str | None], list[str]] = defaultdict(list)
     for hint in connection.execute(select(hints).where(hints.c.document_id.in_(ids)).order_by(hints.c.id.desc())):

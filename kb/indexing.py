@@ -1,38 +1,41 @@
-"""Keep the index in step with the database, from any number of processes."""
+"""Keep the index in step with the database, from any number of processes.
 
+A change queues its document in its own transaction, and leaves the queue only once the index has committed it.
+Locks are taken in the order "import", "rebuild", "write". "write" guards the index that serves, and its pointer.
+"""
+
+import logging
 import secrets
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from threading import Lock
+from typing import TypeVar
 
-import orjson
-from filelock import FileLock, Timeout
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, delete, exc, func, select, update
 
 from indexer import analysis
 from indexer.analysis import Analyser, analyser_for
-from indexer.engines import ENGINES, open_engine
+from indexer.engines import ENGINES, EngineUnavailable
+from indexer.engines.integrity import is_fault
 from indexer.engines.protocol import Engine, Entry
 from kb import index_feed, site_values
 from kb.database import Database
-from kb.errors import KnowledgeBaseError
+from kb.errors import KnowledgeBaseError, Unavailable
+from kb.index_places import Place, Places, Stamp
+from kb.locks import Busy
 from kb.settings import Settings
 from kb.tables import dictionary, documents, index_queue
 
+T = TypeVar("T")
+
 _BATCH = 10_000  # documents a commit: about a second, which is how long a person's post may have to wait
 _READ = 500
+_POST_WAITS = 20  # seconds; after that its author gets a reply, and the post stays queued
+_CHECK_EVERY = 60  # seconds, so that a query that always fails can't keep the disk busy
 
-
-@dataclass(frozen=True)
-class Stamp:
-    """What an index was built from. Any change calls for a new one."""
-
-    site: str
-    engine: str
-    analyser: int
-    dictionary: tuple[str, ...]
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -49,77 +52,105 @@ class Index:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._settings = settings
         self._database = database
-        self._root = settings.home / "index"
+        self._places = Places(database)
         self._live: Live | None = None
         self._opening = Lock()
+        self._stamp_is_checked = False
+        self._found_intact = (b"", 0.0)  # which index, and when
 
     def live(self) -> Live:
-        """Follows rebuilds by other processes, and rebuilds an index that is missing or damaged."""
-        if live := self._open():
+        """Follows rebuilds by other processes, and rebuilds an index that is missing or can't be opened."""
+        # A rebuild may delete the index between the reading of its pointer and its opening; hence twice.
+        if live := self._open() or self._open():
             return live
-        with self._file_lock("rebuild"):
+        with self._database.lock("rebuild"):
             if not self._open():
                 self._rebuild()
-        if not (live := self._open()):
-            raise KnowledgeBaseError(f"can't open the index in {self._root}")
-        return live
+            if live := self._open():
+                return live
+        raise KnowledgeBaseError("can't open the search index, even after rebuilding it")
+
+    def guarded(self, work: Callable[[], T]) -> T:
+        """Run `work`, which uses the index. If the index turns out to be damaged, rebuild it and run `work` again."""
+        try:
+            used = self._live
+            try:
+                return work()
+            except (KnowledgeBaseError, EngineUnavailable, exc.SQLAlchemyError):
+                raise
+            except BaseException as error:
+                if not is_fault(error) or not self._recover(used):
+                    raise
+            return work()
+        except EngineUnavailable as error:
+            raise Unavailable(f"search is unavailable: {error}") from error
 
     def ensure_current(self) -> None:
         """Rebuild if the settings or the dictionary changed, and finish what a killed process left."""
-        if self.live().stamp != self._wanted_stamp():
-            with suppress(Timeout), self._file_lock("rebuild", wait=False):
-                self._rebuild()
-        self.catch_up_if_idle()
+        with suppress(Unavailable):  # searches will say so, and writes need no index
+            self.guarded(self._check_stamp)
+        try:
+            self.catch_up_if_idle()
+        except KnowledgeBaseError as error:  # with a full disk, searching still works
+            _log.warning("%s", error)
 
     def rebuild(self) -> None:
-        with self._file_lock("rebuild"):
+        with self._explained(), self._database.lock("rebuild"):
             self._rebuild()
 
+    @contextmanager
+    def replacing_content(self) -> Iterator[None]:
+        """For replacing the whole database. No index serves from then until a new one is built, even after a crash."""
+        with self._database.lock("rebuild"):
+            engine = self._wanted_stamp().engine
+            with self._database.lock("write"):
+                self._places.point_to(None)
+                yield
+            with self._explained():
+                self._rebuild(engine)
+
     def catch_up(self, *, urgent_only: bool = False) -> None:
-        """Index what is queued, people's posts first. On return it is searchable."""
-        self.live()
-        while self._pending(urgent_only, 1):
-            with self._file_lock("write"):
-                self._apply(urgent_only)
+        """Index what is queued now, people's posts first. On return it is searchable.
+
+        While OpenSearch is down it stays queued. A post is stored already, so no failure here is its author's.
+        """
+        try:
+            with self._explained():
+                self.guarded(lambda: self._drain(urgent_only))
+        except KnowledgeBaseError as error:
+            if not urgent_only and not isinstance(error, Unavailable):
+                raise
+            _log.warning("changes are stored, and will be indexed later: %s", error)
 
     def catch_up_if_idle(self) -> None:
-        """A running import sees to the queue itself."""
-        if self._pending(False, 1) and not self.is_locked("import"):
-            self.catch_up()
+        """A running import sees to its own documents."""
+        with suppress(Unavailable), self._explained():
+            if not self._stamp_is_checked:
+                self.guarded(self._check_stamp)
+            if self._pending(limit=1):
+                importing = self._database.is_locked("import")
+                self.guarded(lambda: self._drain(urgent_only=importing))
 
-    def is_locked(self, name: str) -> bool:
-        try:
-            with self._file_lock(name, wait=False):
-                return False
-        except Timeout:
-            return True
+    def backlog(self) -> int:
+        """How many changes wait to be indexed."""
+        with self._database.read() as connection:
+            return connection.scalar(select(func.count()).where(~index_queue.c.done)) or 0
 
-    def _file_lock(self, name: str, wait: bool = True) -> FileLock:
-        return FileLock(self._settings.home / f"{name}.lock", blocking=wait)
+    def size(self) -> int:
+        """Raises `Unavailable` while OpenSearch is down."""
+        return self.guarded(lambda: self.live().engine.searcher().size)
 
-    def _open(self) -> Live | None:
-        try:
-            pointer = (self._root / "current.json").read_bytes()
-            with self._opening:
-                if self._live is None or self._live.pointer != pointer:
-                    self._live = self._load(pointer)
-                live = self._live
-            if live:
-                live.engine.searcher()
-        except (OSError, ValueError, KeyError, TypeError):
-            self._live = None
-            return None
-        return live
+    def is_intact(self) -> bool:
+        """Reads the whole index."""
+        with self._explained(), self._database.lock("write"):
+            return self._is_intact()
 
-    def _load(self, pointer: bytes) -> Live | None:
-        fields = orjson.loads(pointer)
-        folder = self._root / fields.pop("folder")
-        stamp = Stamp(**fields | {"dictionary": tuple(fields["dictionary"])})
-        if stamp.analyser != analysis.VERSION or stamp.site != self._site_id():
-            return None
-        return Live(pointer, stamp, open_engine(stamp.engine, folder), analyser_for(stamp.dictionary))
+    def entries(self, ids: Sequence[int], analyser: Analyser) -> Iterator[Entry]:
+        for start in range(0, len(ids), _READ):
+            with self._database.read() as connection:
+                yield from index_feed.entries(connection, ids[start : start + _READ], analyser)
 
-    def _site_id(self) -> str:
+    def site_id(self) -> str:
         """Ties an index to its database, which may be replaced under it."""
         with self._database.read() as connection:
             if found := site_values.get(connection, "id"):
@@ -128,59 +159,145 @@ class Index:
             site_values.put(connection, "id", found := site_values.get(connection, "id") or secrets.token_hex(8))
         return str(found)
 
-    def _wanted_stamp(self) -> Stamp:
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except EngineUnavailable as error:
+            raise Unavailable(f"search is unavailable: {error}") from error
+        except (OSError, ValueError) as error:
+            raise KnowledgeBaseError(f"can't write the search index: {error}") from error
+
+    def _open(self) -> Live | None:
+        pointer, live = self._places.pointer(), self._live
+        if live and live.pointer == pointer:
+            return live
+        with self._opening:
+            live = self._live
+            if not (live and live.pointer == pointer):
+                live = self._live = self._load(pointer)
+            return live
+
+    def _load(self, pointer: bytes) -> Live | None:
+        place = Place.of(pointer)
+        if not place or place.stamp.analyser != analysis.VERSION or place.stamp.site != self.site_id():
+            return None
+        try:
+            engine = self._places.open(place)
+            engine.searcher()
+        except BaseException as error:
+            if isinstance(error, EngineUnavailable) or not is_fault(error):
+                raise
+            return None
+        return Live(pointer, place.stamp, engine, analyser_for(place.stamp.dictionary))
+
+    def _is_intact(self) -> bool:
+        place = Place.of(self._places.pointer())
+        return place is not None and self._places.is_intact(place)
+
+    def _recover(self, used: Live | None) -> bool:
+        """Whether it is worth trying again."""
+        pointer = self._places.pointer()
+        if used and used.pointer != pointer:
+            return True
+        if self._found_intact[0] == pointer and time.monotonic() < self._found_intact[1] + _CHECK_EVERY:
+            return False
+        self._live = None
+        with self._database.lock("write"):
+            if self._is_intact():
+                self._found_intact = (pointer, time.monotonic())
+                return True
+        with self._database.lock("rebuild"):
+            if self._places.pointer() == pointer:
+                _log.warning("the search index is damaged; rebuilding it")
+                self._rebuild()
+        return True
+
+    def _wanted_stamp(self, engine: str | None = None) -> Stamp:
         with self._database.read() as connection:
             words = tuple(sorted(connection.scalars(select(dictionary.c.word))))
-        engine = self._settings.engine or (self._live.stamp.engine if self._live else ENGINES[0])
-        return Stamp(self._site_id(), engine, analysis.VERSION, words)
+        serving = Place.of(self._places.pointer())
+        engine = engine or self._settings.engine or (serving.stamp.engine if serving else ENGINES[0])
+        return Stamp(self.site_id(), engine, analysis.VERSION, words)
 
-    def _pending(self, urgent_only: bool, limit: int) -> Sequence[tuple[int, int]]:
-        query = select(index_queue.c.id, index_queue.c.document_id).where(~index_queue.c.done)
-        query = query.where(index_queue.c.urgent) if urgent_only else query.order_by(index_queue.c.id)
+    def _check_stamp(self) -> None:
+        def is_stale() -> bool:
+            serving = Place.of(self._places.pointer())
+            return serving is not None and serving.stamp != self._wanted_stamp()
+
+        if is_stale():
+            # The wait outlasts a glance by `is_locked`, but not another's rebuild, during which the old index serves.
+            with suppress(Busy), self._database.lock("rebuild", wait=0.2):
+                if is_stale():
+                    self._rebuild()
+        self.live()
+        self._stamp_is_checked = True
+
+    def _pending(self, *conditions: ColumnElement[bool], limit: int = _BATCH) -> Sequence[tuple[int, int]]:
+        query = select(index_queue.c.id, index_queue.c.document_id).where(~index_queue.c.done, *conditions)
         with self._database.read() as connection:
-            return connection.execute(query.limit(limit)).all()
+            return connection.execute(query.order_by(index_queue.c.id).limit(limit)).all()
 
-    def _apply(self, urgent_only: bool) -> None:
-        if not (live := self._open()):
-            raise KnowledgeBaseError("the index went missing while it was being written; run `kb reindex`")
-        if not (work := self._pending(True, _BATCH) or (not urgent_only and self._pending(False, _BATCH))):
+    def _last_queued(self) -> int:
+        """Writers take turns, so whatever commits from now on has a higher id."""
+        with self._database.read() as connection:
+            return connection.scalar(select(func.max(index_queue.c.id))) or 0
+
+    def _drain(self, urgent_only: bool) -> None:
+        # Later changes are left to their own writers, or a busy site would keep this one for ever.
+        wanted = [index_queue.c.id <= self._last_queued(), *[index_queue.c.urgent] * urgent_only]
+        deadline = time.monotonic() + _POST_WAITS
+        while self._pending(*wanted, limit=1) and not (urgent_only and time.monotonic() > deadline):
+            self.live()
+            # Whoever holds the lock takes posts first, so look up now and then to see if the work is done.
+            with suppress(Busy), self._database.lock("write", wait=0.1):
+                if live := self._open():
+                    self._apply(live, urgent_only)
+
+    def _apply(self, live: Live, urgent_only: bool) -> None:
+        work = list(self._pending(index_queue.c.urgent))
+        if not urgent_only:  # beside posts only a few others: neither kind then holds up the other for long
+            work += self._pending(~index_queue.c.urgent, limit=_READ if work else _BATCH)
+        if not work:
             return
         ids = list(dict.fromkeys(document for _, document in work))
-        live.engine.write(ids, self._entries(ids, live.analyser))
+        live.engine.write(ids, self.entries(ids, live.analyser))
         applied = index_queue.c.id.in_([row for row, _ in work])
-        # An index that is being built may have read these documents already, so it needs to hear of them too.
-        rebuilding = self.is_locked("rebuild")
         with self._database.write() as connection:
-            connection.execute(
-                (update(index_queue).values(done=True) if rebuilding else delete(index_queue)).where(applied)
-            )
+            # An index that is being built may have read these documents already, so it needs to hear of them too.
+            if self._database.is_locked("rebuild"):
+                connection.execute(update(index_queue).values(done=True).where(applied))
+            else:
+                connection.execute(delete(index_queue).where(applied | index_queue.c.done))
 
-    def _entries(self, ids: Sequence[int], analyser: Analyser) -> Iterator[Entry]:
-        for start in range(0, len(ids), _READ):
+    def _rebuild(self, engine_name: str | None = None) -> None:
+        """Build beside the index that serves, bring it level, then swap. The caller holds "rebuild"."""
+        stamp, old = self._wanted_stamp(engine_name), Place.of(self._places.pointer())
+        in_cluster = "opensearch" in (stamp.engine, old and old.stamp.engine)
+        place, analyser = Place.new(stamp), analyser_for(stamp.dictionary)
+        try:
+            self._places.sweep(stamp.site, stamp.engine == "opensearch")
+            covered = self._last_queued()
             with self._database.read() as connection:
-                yield from index_feed.entries(connection, ids[start : start + _READ], analyser)
+                ids = connection.scalars(select(documents.c.id).order_by(documents.c.id)).all()
+            engine = self._places.create(place)
+            engine.write([], self.entries(ids, analyser))
+            covered = self._replay(engine, analyser, covered)  # most of it while posts can still be indexed
+            with self._database.lock("write"):
+                covered = self._replay(engine, analyser, covered)
+                self._places.point_to(place)
+                with self._database.write() as connection:
+                    connection.execute(delete(index_queue).where(index_queue.c.id <= covered))
+        finally:
+            with suppress(EngineUnavailable):  # the next rebuild sweeps again
+                self._places.sweep(stamp.site, in_cluster)
 
-    def _rebuild(self) -> None:
-        """Build beside the index that serves, then swap."""
-        stamp = self._wanted_stamp()
-        folder = self._root / f"{stamp.engine}-{secrets.token_hex(4)}"
+    def _replay(self, engine: Engine, analyser: Analyser, covered: int) -> int:
+        """Write the changes queued after `covered`, whether the old index has them or not. Returns the last."""
+        last = self._last_queued()
+        query = select(index_queue.c.document_id).where(index_queue.c.id > covered, index_queue.c.id <= last)
         with self._database.read() as connection:
-            covered = connection.scalars(select(index_queue.c.id).order_by(index_queue.c.id.desc())).first() or 0
-            ids = connection.scalars(select(documents.c.id).order_by(documents.c.id)).all()
-        folder.mkdir(parents=True)
-        open_engine(stamp.engine, folder, create=True).write([], self._entries(ids, analyser_for(stamp.dictionary)))
-        with self._file_lock("write"):
-            with self._database.write() as connection:
-                connection.execute(update(index_queue).values(done=False))
-            draft = self._root / "next.json"
-            draft.write_bytes(orjson.dumps({"folder": folder.name, **asdict(stamp)}))
-            draft.replace(self._root / "current.json")
-            with self._database.write() as connection:
-                connection.execute(delete(index_queue).where(index_queue.c.id <= covered))
-            for old in self._root.iterdir():
-                if old.is_dir() and old != folder:
-                    shutil.rmtree(old, ignore_errors=True)
-            while self._pending(False, 1):
-                self._apply(False)
-            with self._database.write() as connection:
-                connection.execute(delete(index_queue).where(index_queue.c.done))
+            ids = sorted(set(connection.scalars(query)))
+        if ids:
+            engine.write(ids, self.entries(ids, analyser))
+        return max(last, covered)

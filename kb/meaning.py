@@ -7,7 +7,6 @@ from hashlib import blake2b
 from threading import Lock
 
 import numpy as np
-from filelock import FileLock, Timeout
 from sqlalchemy import delete, func, insert, select
 
 from corpus.fingerprints import without_trailer
@@ -18,6 +17,7 @@ from indexer.matching import Floats
 from kb import site_values
 from kb.database import Database, Row
 from kb.errors import KnowledgeBaseError
+from kb.locks import Busy
 from kb.settings import Settings
 from kb.tables import documents, passages, vectors
 
@@ -86,12 +86,12 @@ class Meaning:
     def embed_new(self) -> None:
         """In the background: passages added since the last time, unless another process is at it."""
         try:
-            with FileLock(self._settings.home / "embed.lock", blocking=False):
+            with self._database.lock("embed", wait=0):
                 with self._database.read() as connection:
                     after = site_values.get(connection, f"embedded {self._model}") or 0
                 if time.monotonic() >= self._paused_until:
                     self._embed_batch(after, set())
-        except Timeout:
+        except Busy:
             pass
         except EmbeddingError as error:
             self._pause(error)
@@ -99,7 +99,7 @@ class Meaning:
     def embed_all(self, advance: Callable[[int, int], None]) -> int:
         """Compute what is missing and drop what is no longer used. `advance` hears of passages done, and of all."""
         used: set[str] = set()
-        with FileLock(self._settings.home / "embed.lock"):
+        with self._database.lock("embed"):
             with self._database.read() as connection:
                 total = connection.scalar(select(func.count()).select_from(passages)) or 0
             after = done = 0

@@ -1,12 +1,16 @@
 """Settings, from the environment."""
 
 import os
+import re
 from dataclasses import dataclass, field
+from importlib.util import find_spec
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import platformdirs
 
-from indexer.engines import ENGINES
+from indexer.engines import ENGINES, Cluster
 from kb.errors import KnowledgeBaseError
 
 DEMO_MARK = "DEMO"
@@ -17,12 +21,23 @@ class Settings:
     home: Path
     cache: Path  # compiled dictionaries: the same for every site, and safe to delete
     engine: str | None  # None keeps the engine that the site already has
-    database_url: str
+    database_url: str | None = field(repr=False)  # None for SQLite
+    opensearch: Cluster | None
     base_url: str | None
+    trusted_proxies: tuple[IPv4Network | IPv6Network, ...]
     demo: bool
     embedding_model: str | None
     embedding_url: str | None
     embedding_key: str | None = field(repr=False)
+
+    @property
+    def sqlite_file(self) -> Path:
+        return self.home / "kb.sqlite3"
+
+    @property
+    def path_prefix(self) -> str:
+        """Such as /help, or empty for a site at the root of its host."""
+        return urlsplit(self.base_url or "").path
 
     @classmethod
     def load(cls, home: Path | str | None = None, engine: str | None = None) -> "Settings":
@@ -30,6 +45,8 @@ class Settings:
         engine = (engine or os.environ.get("KB_ENGINE") or "").lower() or None
         if engine not in (None, *ENGINES):
             raise KnowledgeBaseError(f"KB_ENGINE is {engine!r}; it must be one of {', '.join(ENGINES)}")
+        if not (opensearch := _opensearch()) and engine == "opensearch":
+            raise KnowledgeBaseError("KB_ENGINE=opensearch needs KB_OPENSEARCH_URL, such as https://search:9200")
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
@@ -39,10 +56,41 @@ class Settings:
             home=folder,
             cache=Path(os.environ.get("KB_CACHE") or folder / "cache"),
             engine=engine,
-            database_url=(not demo and os.environ.get("KB_DATABASE_URL")) or f"sqlite:///{folder / 'kb.sqlite3'}",
-            base_url=os.environ.get("KB_BASE_URL", "").rstrip("/") or None,
+            database_url=(not demo and os.environ.get("KB_DATABASE_URL")) or None,
+            opensearch=opensearch,
+            base_url=_base_url(),
+            trusted_proxies=_trusted_proxies(),
             demo=demo,
             embedding_model=os.environ.get("KB_EMBEDDING_MODEL") or None,
             embedding_url=os.environ.get("KB_EMBEDDING_URL") or None,
             embedding_key=os.environ.get("KB_EMBEDDING_KEY") or None,
         )
+
+
+def _base_url() -> str | None:
+    url = os.environ.get("KB_BASE_URL", "").rstrip("/")
+    if url and not re.fullmatch(r"https?://[^\s/?#@]+(/[A-Za-z0-9_.~-]+)*", url):
+        raise KnowledgeBaseError("KB_BASE_URL must look like https://help.example.com or https://example.com/help")
+    return url or None
+
+
+def _opensearch() -> Cluster | None:
+    if not (url := os.environ.get("KB_OPENSEARCH_URL")):
+        return None
+    if not (parts := re.fullmatch(r"(https?://)(?:([^:@/]*):?([^/]*)@)?([^\s@?#]+)", url)):
+        raise KnowledgeBaseError("KB_OPENSEARCH_URL must look like https://search:9200")
+    if not find_spec("urllib3"):
+        raise KnowledgeBaseError("KB_OPENSEARCH_URL needs an extra: pip install 'jiehuo[opensearch]'")
+    return Cluster(
+        parts[1] + parts[4],  # without credentials, since error messages show it
+        os.environ.get("KB_OPENSEARCH_USER") or unquote(parts[2] or "") or None,
+        os.environ.get("KB_OPENSEARCH_PASSWORD") or unquote(parts[3] or "") or None,
+        os.environ.get("KB_OPENSEARCH_CA") or None,
+    )
+
+
+def _trusted_proxies() -> tuple[IPv4Network | IPv6Network, ...]:
+    try:
+        return tuple(map(ip_network, os.environ.get("KB_TRUSTED_PROXIES", "").replace(",", " ").split()))
+    except ValueError as error:
+        raise KnowledgeBaseError(f"KB_TRUSTED_PROXIES must list addresses or networks: {error}") from None

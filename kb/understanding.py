@@ -7,6 +7,7 @@ from functools import partial
 
 from indexer import syntax
 from indexer.concepts import Conceiver
+from indexer.engines import prefetch
 from indexer.engines.protocol import Labels
 from indexer.entries import PUBLIC, label
 from indexer.planning import Plan, make_plan
@@ -70,10 +71,15 @@ class Understanding:
         return self.find_parsed(syntax.parse(query), filters, wanted, staff)
 
     def find_parsed(self, request: syntax.Request, filters: Filters, wanted: int, staff: bool) -> Found:
+        return self._index.guarded(lambda: self._find(request, filters, wanted, staff))
+
+    def _find(self, request: syntax.Request, filters: Filters, wanted: int, staff: bool) -> Found:
         conceiver = self.conceiver(staff)
         labels: Labels = [*conceiver.visible, *labels_for(request.filters, filters)]
         if sum(map(len, (request.phrases, request.exclusions, *labels))) > _MAX_CLAUSES:
             raise TooLarge(f"a query may have {_MAX_CLAUSES} phrases, exclusions and filters at most")
+        rest = (conceiver.analyser, conceiver.vocabulary, conceiver.visible)
+        prefetch(conceiver.searcher, lambda searcher: make_plan(request, Conceiver(searcher, *rest)))
         plan = make_plan(request, conceiver)
         closeness = partial(self.meaning.closeness, request.text) if self.meaning else None
         return Found(plan, rank(plan, conceiver.searcher, labels, wanted, closeness))

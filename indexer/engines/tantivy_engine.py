@@ -1,7 +1,7 @@
 """Tantivy: the default engine."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from threading import Lock
 
@@ -90,6 +90,10 @@ class Searcher:
     def top(self, query: Query, limit: int) -> list[tuple[float, bytes]]:
         hits = self._searcher.search(self._query(query), limit, count=False).hits
         return [(score, self._searcher.doc(address)["payload"][0]) for score, address in hits]
+
+    def scan(self, labels: Labels) -> Iterator[bytes]:
+        hits = self._searcher.search(self._query(Query(labels=labels)), self.size + 1, count=False).hits
+        return (self._searcher.doc(address)["payload"][0] for _, address in hits)
 
     def words_from(self, prefix: str, labels: Labels) -> list[str]:
         if not (found := self._searcher.terms_with_prefix("words", prefix)) or not labels:

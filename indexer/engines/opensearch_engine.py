@@ -1,0 +1,140 @@
+"""OpenSearch: one index that several machines share."""
+
+import secrets
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import orjson
+
+from indexer.engines import Cluster, EngineUnavailable
+from indexer.engines.opensearch_client import WRITE_SECONDS, Client, Json, client_for
+from indexer.engines.opensearch_searcher import Searcher
+from indexer.engines.protocol import Entry
+
+_PREFIX = "jiehuo-"
+_BULK_BYTES = 4_000_000
+_MAX_TERMS = 50_000
+
+# BM25 without its rarity, which the weights already hold. So scores don't depend on which shard has an entry.
+_SIMILARITY = {
+    "type": "scripted",
+    "weight_script": {"source": "return query.boost * 2.2;"},
+    "script": {
+        "source": "double average = (double) field.sumTotalTermFreq / field.docCount;"
+        "return weight * doc.freq / (doc.freq + 0.3 + 0.9 * doc.length / average);"
+    },
+}
+_TERMS = {"type": "text", "analyzer": "whitespace", "similarity": "weighted"}
+# Shards and replicas are left to the cluster's defaults and index templates.
+_DEFINITION = {
+    "settings": {"refresh_interval": -1, "similarity": {"weighted": _SIMILARITY}},
+    "mappings": {
+        "dynamic": False,
+        "_source": {"includes": ["payload", "state"]},
+        "properties": {
+            "document": {"type": "long"},
+            "write": {"type": "keyword"},
+            "place": {"type": "long", "index": False},  # the order of arrival, which settles ties
+            "words": _TERMS | {"index_options": "freqs"},
+            "atoms": _TERMS,
+            "labels": {"type": "keyword", "doc_values": False},
+            "vocabulary": {"type": "keyword", "index": False, "ignore_above": 255},
+        },
+    },
+}
+
+
+def _client(cluster: Cluster | None) -> Client:
+    if cluster is None:
+        raise EngineUnavailable("this site's index is in OpenSearch; set KB_OPENSEARCH_URL")
+    return client_for(cluster)
+
+
+class Index:
+    """Beside the entries stands one record, `state`, which changes with every write."""
+
+    def __init__(self, name: str, create: bool, cluster: Cluster | None) -> None:
+        self._client = _client(cluster)
+        self._name = _PREFIX + name.lower()
+        self._current: tuple[Json, Searcher] | None = None
+        if create:
+            self._client.call("PUT", self._name, _DEFINITION, WRITE_SECONDS)
+            self._client.call("PUT", f"{self._name}/_doc/state", {"state": {"size": 0, "places": 0}}, WRITE_SECONDS)
+        else:
+            self._state()
+
+    def _state(self) -> Json:
+        return self._client.call("GET", f"{self._name}/_doc/state")
+
+    def searcher(self) -> Searcher:
+        state, current = self._state()["_source"]["state"], self._current
+        if current is None or current[0] != state:
+            current = self._current = (state, Searcher(self._client, self._name, state["size"]))
+        return current[1]
+
+    def write(self, removed_documents: Iterable[int], entries: Iterable[Entry]) -> None:
+        """Nothing shows until the last refresh. What a crash leaves half done goes when the write is repeated."""
+        before, write, removed = self._state(), secrets.token_hex(8), list(removed_documents)
+        places = before["_source"]["state"]["places"]
+        self._refresh()
+        try:
+            for actions in _batches(entries, write, places):
+                self._client.bulk(self._name, actions)
+                places += len(actions)
+        except EngineUnavailable:
+            raise
+        except Exception:
+            with suppress(EngineUnavailable):
+                self._refresh()
+                self._delete({"term": {"write": write}})
+                self._refresh()
+            raise
+        for start in range(0, len(removed), _MAX_TERMS):
+            old = {"terms": {"document": removed[start : start + _MAX_TERMS]}}
+            self._delete({"bool": {"filter": old, "must_not": {"term": {"write": write}}}})
+        self._refresh()
+        size = self._client.call("POST", f"{self._name}/_count", {"query": {"exists": {"field": "document"}}})["count"]
+        # Fails if the index was deleted meanwhile and a bulk request made an empty one, or a second writer got in.
+        unchanged = f"if_seq_no={before['_seq_no']}&if_primary_term={before['_primary_term']}"
+        state = {"size": size, "places": places, "write": write}
+        self._client.call("PUT", f"{self._name}/_doc/state?{unchanged}", {"state": state}, WRITE_SECONDS)
+
+    def _refresh(self) -> None:
+        self._client.call("POST", f"{self._name}/_refresh", seconds=WRITE_SECONDS)
+
+    def _delete(self, query: Json) -> None:
+        self._client.call("POST", f"{self._name}/_delete_by_query?conflicts=proceed", {"query": query}, WRITE_SECONDS)
+
+
+def _batches(entries: Iterable[Entry], write: str, first_place: int) -> Iterator[list[bytes]]:
+    actions: list[bytes] = []
+    size = 0
+    for place, entry in enumerate(entries, first_place):
+        fields = entry._asdict() | {
+            "write": write,
+            "place": place,
+            "labels": entry.labels.split(),
+            "vocabulary": list(set(entry.words.split())),
+            "payload": b64encode(entry.payload).decode(),
+        }
+        actions.append(f'{{"index":{{"_id":"{write}-{place}"}}}}\n'.encode() + orjson.dumps(fields) + b"\n")
+        size += len(actions[-1])
+        if size > _BULK_BYTES:
+            yield actions
+            actions, size = [], 0
+    if actions:
+        yield actions
+
+
+def keep_only(cluster: Cluster | None, family: str, name: str | None) -> None:
+    """Point the alias `family` at the index `name`, and in the same step delete the family's other indexes."""
+    client, alias = _client(cluster), _PREFIX + family
+    found = client.call("GET", f"{alias}-*/_alias")
+    kept = _PREFIX + name if name else None
+    actions = [
+        {"add": {"index": index, "alias": alias}} if index == kept else {"remove_index": {"index": index}}
+        for index in found
+    ]
+    if actions:
+        client.call("POST", "_aliases", {"actions": actions}, WRITE_SECONDS)

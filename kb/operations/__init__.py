@@ -1,0 +1,1 @@
+"""Running a site: backups, moving between databases, checks and logs."""

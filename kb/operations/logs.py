@@ -1,0 +1,67 @@
+"""The server's log: a JSON object a line, on standard error, with nothing that people typed and no secrets."""
+
+import logging
+import os
+import sys
+import traceback
+from datetime import UTC, datetime
+
+import orjson
+
+from kb.errors import KnowledgeBaseError
+
+_LEVELS = ("info", "warning", "error")
+# gunicorn quotes the request after these words.
+_QUOTING = ("Invalid request", "Error handling request")
+
+
+class JsonFormatter(logging.Formatter):
+    """Adds the dictionary given as `extra={"fields": …}`."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage()
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "process": record.process,
+            "message": next((start for start in _QUOTING if message.startswith(start)), message),
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            line["error"] = _described(error)
+        return orjson.dumps(line, default=str).decode()
+
+
+def _described(error: BaseException) -> dict[str, object]:
+    """An exception's own message often quotes the input that caused it. Ours and the system's are for the operator."""
+    frames = traceback.extract_tb(error.__traceback__)
+    described: dict[str, object] = {
+        "type": type(error).__name__,
+        "trace": [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames],
+    }
+    if isinstance(error, KnowledgeBaseError | OSError):
+        described["message"] = error.strerror if isinstance(error, OSError) else str(error)
+    elif error.__cause__:
+        described["cause"] = type(error.__cause__).__name__
+    return described
+
+
+def level() -> str:
+    """Someone at a terminal is spared a line for every request."""
+    name = os.environ.get("KB_LOG_LEVEL", "").lower() or ("warning" if sys.stderr.isatty() else "info")
+    if name not in _LEVELS:
+        raise KnowledgeBaseError(f"KB_LOG_LEVEL is {name!r}; it must be one of {', '.join(_LEVELS)}")
+    return name
+
+
+def start() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter())
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.raiseExceptions = False  # a full disk under the log must not fail requests
+    for name in ("kb", "web"):
+        logging.getLogger(name).setLevel(level().upper())
+    logging.getLogger("urllib3").setLevel(logging.ERROR)  # it reports every retry
+    server = logging.getLogger("gunicorn.error")
+    server.handlers, server.propagate = [], True
