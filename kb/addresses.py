@@ -19,9 +19,15 @@ def url_of(address: str, anchor: str = "") -> str:
 
 
 def document_is_visible(staff: bool) -> ColumnElement[bool]:
-    return and_(documents.c.withdrawn.is_(None), true() if staff else ~documents.c.staff_only)
+    return and_(
+        documents.c.withdrawn.is_(None), documents.c.hidden.is_(None), true() if staff else ~documents.c.staff_only
+    )
 
 
 def reply_is_visible(staff: bool) -> ColumnElement[bool]:
     """True too where an outer join found no reply."""
-    return and_(replies.c.withdrawn.is_(None), true() if staff else replies.c.staff_only.is_not(True))
+    return and_(
+        replies.c.withdrawn.is_(None),
+        replies.c.hidden.is_(None),
+        true() if staff else replies.c.staff_only.is_not(True),
+    )

@@ -12,6 +12,7 @@ from sqlalchemy import select
 
 from corpus.model import Visibility
 from kb import answering, browsing, removing, searching, site_words, suggesting, viewing
+from kb.addresses import document_is_visible
 from kb.database import Database
 from kb.errors import KnowledgeBaseError, TooLarge, Unavailable
 from kb.indexing import Index
@@ -117,7 +118,7 @@ class KnowledgeBase:
     def export(self) -> Iterator[Record]:
         """Every document as a native record, staff-only ones too."""
         with self.database.read() as connection:
-            ids = connection.scalars(select(documents.c.id).where(documents.c.withdrawn.is_(None)).order_by("id")).all()
+            ids = connection.scalars(select(documents.c.id).where(document_is_visible(True)).order_by("id")).all()
             for start in range(0, len(ids), 500):
                 yield from (
                     record for _, record in records(connection, ids[start : start + 500], with_local_replies=True)

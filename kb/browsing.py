@@ -1,5 +1,6 @@
 """Lists of documents, and counts."""
 
+import re
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -7,12 +8,16 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from kb.addresses import document_is_visible, reply_is_visible, url_of
 from kb.database import Row
 from kb.passage_rows import visible_passages
+from kb.storing import UNDATED
 from kb.tables import documents, facets, passages, replies
+from kb.tallies import tally
 from kb.understanding import Filters, labels_for
 from kb.versions import version_order
 from kb.views import FACETS, Listing, Stats, Summary
 
+MANY = 1500  # matches, past which walking the sort order beats collecting and sorting them all
 _MAX_FACET_VALUES = 40
+_QUESTION_MARK = re.compile(r"^(?:问题?|問題?|Q(?:uestion)?)\s*\d*\s*[:：.、]\s*", re.IGNORECASE)
 SUMMARY_COLUMNS = documents.c[
     "id",
     "address",
@@ -26,6 +31,9 @@ SUMMARY_COLUMNS = documents.c[
     "reply_count",
     "solved",
     "staff_only",
+    "score",
+    "author",
+    "active",
 ]
 
 
@@ -44,6 +52,9 @@ def summary(row: Row) -> Summary:
         row.reply_count,
         row.solved,
         row.staff_only,
+        row.score,
+        row.author,
+        None if row.active == UNDATED else row.active,
     )
 
 
@@ -53,21 +64,32 @@ def summaries(connection: Connection, ids: Sequence[int], staff: bool) -> list[S
     return [summary(rows[one]) for one in ids if one in rows]
 
 
-def matching(filters: Filters, staff: bool) -> list[ColumnElement[bool]]:
+def matching(filters: Filters, staff: bool, many: bool = False) -> list[ColumnElement[bool]]:
     conditions = [document_is_visible(staff)]
     labelled = facets.alias()
     for labels in labels_for(filters):
         wanted: ColumnElement[bool] = labelled.c.label.in_(labels)
         for branch in (one for one in labels if one.startswith("version:")):
             wanted |= labelled.c.label.startswith(f"{branch}.", autoescape=True)
-        conditions.append(documents.c.id.in_(select(labelled.c.document_id).where(wanted)))
+        ids = select(labelled.c.document_id).where(wanted)
+        conditions.append(
+            ids.where(labelled.c.document_id == documents.c.id).exists() if many else documents.c.id.in_(ids)
+        )
     return conditions
 
 
 def listing(connection: Connection, filters: Filters, limit: int, offset: int, staff: bool) -> Listing:
-    conditions = matching(filters, staff)
+    key = ("facets", str(labels_for(filters)), staff)
+    counts = tally(connection, key, lambda connection: _facet_counts(connection, filters, staff))
+    total = sum(counts["kind"].values())
+    conditions = matching(filters, staff, total > MANY)
     newest = select(*SUMMARY_COLUMNS).where(*conditions).order_by(documents.c.active.desc(), documents.c.id.desc())
     found = [summary(row) for row in connection.execute(newest.limit(limit).offset(offset))]
+    return Listing(found, total, counts)
+
+
+def _facet_counts(connection: Connection, filters: Filters, staff: bool) -> dict[str, dict[str, int]]:
+    conditions = matching(filters, staff)
     counted = select(facets.c.name, func.min(facets.c.value), func.count()).join(documents).where(*conditions)
     rows = connection.execute(counted.group_by(facets.c.label, facets.c.name)).all()
     counts: dict[str, dict[str, int]] = {}
@@ -76,7 +98,7 @@ def listing(connection: Connection, filters: Filters, limit: int, offset: int, s
         if facet == "version":
             values.sort(key=lambda pair: version_order(pair[0]), reverse=True)
         counts[facet] = dict(values[:_MAX_FACET_VALUES])
-    return Listing(found, sum(counts["kind"].values()), counts)
+    return counts
 
 
 def stats(connection: Connection, staff: bool) -> Stats:
@@ -92,13 +114,17 @@ def stats(connection: Connection, staff: bool) -> Stats:
 
 def example_questions(connection: Connection, count: int) -> list[str]:
     """Questions that this site is known to answer: solved threads, and the headings of FAQs."""
+    return tally(connection, ("examples", count), lambda connection: _examples(connection, count))
+
+
+def _examples(connection: Connection, count: int) -> list[str]:
     solved = select(documents.c.title).where(document_is_visible(False), documents.c.solved)
     titles = connection.scalars(solved.order_by(documents.c.active.desc()).limit(count)).all()
     faqs = select(facets.c.document_id).where(facets.c.label == "kind:faq").limit(40)
     openings = visible_passages(False).where(passages.c.document_id.in_(faqs), passages.c.opens_section)
     asked: dict[int, str] = {}
     for row in connection.execute(openings.with_only_columns(*passages.c["document_id", "section"], documents.c.title)):
-        heading = row.section.rpartition("\n")[2] or row.title
+        heading = _QUESTION_MARK.sub("", row.section.rpartition("\n")[2] or row.title)
         if heading.endswith(("?", "？")) and 8 <= len(heading) <= 32:
             asked.setdefault(row.document_id, heading)
-    return [*(title for title in titles if len(title) <= 60), *asked.values()][:count]
+    return [*(_QUESTION_MARK.sub("", title) for title in titles if len(title) <= 60), *asked.values()][:count]

@@ -17,6 +17,8 @@ from kb.tables import attachments, documents
 _LINK = re.compile(r'<a (?:[^>]*? )??href="([^"]*)"[^>]*>')
 _IMAGE = re.compile(r"<img\b[^>]*>")
 _CODE = re.compile(r'<pre\b([^>]*)><code class="language-([^"]+)">([^<]*)</code>')
+_UPLOAD = re.compile(r"/uploads/[0-9a-f]{32}")
+_ON_THIS_SITE = re.compile(rf"{_UPLOAD.pattern}|/d/[a-z2-7]{{12}}(?:#.*)?")
 _MAX_COLOURED = 20_000  # characters
 _MAX_LINKS = 2000
 
@@ -28,25 +30,30 @@ def dress(connection: Connection, row: Row, posts: list[str], staff: bool) -> li
         query = select(attachments.c.id, attachments.c.reference).where(attachments.c.document_id == row.id)
         files = {reference: f"{url_of(row.address)}/files/{n}" for n, reference in connection.execute(query)}
     targets = _targets(connection, row, {unescape(href) for href in _LINK.findall(whole)}, staff) | files
+    return [_dressed(html, targets, files) for html in posts]
 
+
+def dress_local(html: str) -> str:
+    """For a comment or a preview, which has no imported neighbours."""
+    return _dressed(html, {}, {})
+
+
+def _dressed(html: str, targets: dict[str, str], files: dict[str, str]) -> str:
     def link(found: re.Match[str]) -> str:
         target = targets.get(href := unescape(found[1]), href)
         return found[0] if target == href else f'<a href="{escape(target)}">' if target else "<a>"
 
     def image(found: re.Match[str]) -> str:
         source, text = (_attribute(found[0], name) for name in ("src", "alt"))
-        if source in files:
-            return f'<img src="{files[source]}" alt="{escape(text)}" loading="lazy">'
+        if source in files or _UPLOAD.fullmatch(source):
+            return f'<img src="{files.get(source, source)}" alt="{escape(text)}" loading="lazy">'
         # Loading a remote image would tell its host who reads what.
         label = escape(f"[{text or posixpath.basename(source.partition('?')[0])[:60] or 'image'}]")
         remote = source.startswith(("http://", "https://"))
         return f'<a href="{escape(source)}" rel="nofollow noopener noreferrer">{label}</a>' if remote else label
 
-    dressed = [_CODE.sub(_coloured, _IMAGE.sub(image, _LINK.sub(link, html))) for html in posts]
-    return [
-        html.replace("<table>", '<div class="table-scroll"><table>').replace("</table>", "</table></div>")
-        for html in dressed
-    ]
+    html = _CODE.sub(_coloured, _IMAGE.sub(image, _LINK.sub(link, html)))
+    return html.replace("<table>", '<div class="table-scroll"><table>').replace("</table>", "</table></div>")
 
 
 def _attribute(tag: str, name: str) -> str:
@@ -59,6 +66,7 @@ def _targets(connection: Connection, row: Row, hrefs: set[str], staff: bool) -> 
     if row.source is None:  # written on this site
         return {}
     relative = {href for href in hrefs if not re.match(r"[a-z][a-z0-9+.-]*:|//", href, re.IGNORECASE)}
+    relative = {href for href in relative if not _ON_THIS_SITE.fullmatch(href)}
     here = posixpath.dirname(f"{row.source}/{row.key}")
     guesses = {href: _guesses(here, unquote(urlsplit(href).path)) for href in sorted(relative)[:_MAX_LINKS]}
     wanted = {address for each in guesses.values() for address in each}

@@ -41,6 +41,9 @@ def entries(connection: Connection, ids: Sequence[int], analyser: Analyser) -> I
     hinted: defaultdict[tuple[int, str | None], list[str]] = defaultdict(list)
     for hint in connection.execute(select(hints).where(hints.c.document_id.in_(ids)).order_by(hints.c.id.desc())):
         hinted[hint.document_id, hint.anchor].append(hint.text)
+    duplicates = select(*documents.c["duplicate_id", "title"]).where(documents.c.duplicate_id.in_(ids))
+    for original_id, title in connection.execute(duplicates.where(document_is_visible(staff=False))):
+        hinted[original_id, None].append(title)
     for row in connection.execute(_PASSAGES.where(passages.c.document_id.in_(ids)).order_by(passages.c.id)).all():
         own = labelled[row.document_id]
         if row.version and ("version", row.version) not in own:

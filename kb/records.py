@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from kb.addresses import reply_is_visible
 from kb.database import Row
 from kb.tables import aliases, attachments, documents, originals, replies, sources
 
@@ -14,12 +15,14 @@ Record = dict[str, Any]
 
 
 def records(connection: Connection, ids: Sequence[int], *, with_local_replies: bool) -> Iterator[tuple[int, Record]]:
-    wanted = (
-        replies.c.withdrawn.is_(None) if with_local_replies else replies.c.withdrawn.is_(None) & ~replies.c.is_local
-    )
+    """With local replies it is what readers see; without, what the source gave, even if moderators deleted some."""
+    wanted = reply_is_visible(True) if with_local_replies else replies.c.withdrawn.is_(None) & ~replies.c.is_local
     parts: defaultdict[int, defaultdict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for row in connection.execute(select(replies).where(replies.c.document_id.in_(ids), wanted).order_by("position")):
+    for row in connection.execute(
+        select(replies).where(replies.c.document_id.in_(ids), wanted).order_by("is_local", "position", "id")
+    ):
         reply = {"id": row.key, **_post(row), "accepted": row.accepted, "parent": row.parent, "comments": row.comments}
+        reply["votes"] += row.local_votes * with_local_replies
         parts[row.document_id]["replies"].append(_filled(reply))
     for row in connection.execute(select(aliases).where(aliases.c.document_id.in_(ids)).order_by("path")):
         parts[row.document_id]["old_paths"].append(row.path)
@@ -31,6 +34,7 @@ def records(connection: Connection, ids: Sequence[int], *, with_local_replies: b
     for row in connection.execute(query):
         named = {name: getattr(row, name) for name in ("site", "title", "kind", "product", "version", "state")}
         record = {"id": row.key, **named, **_post(row), **row.details, **parts[row.id], "original": row.original}
+        record["votes"] += row.local_votes * with_local_replies
         yield row.id, _filled(record)
 
 

@@ -6,22 +6,28 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, update
+import orjson
+from sqlalchemy import Connection, Table, case, delete, func, insert, select, update
 
+from corpus.fields import document_from
 from corpus.fingerprints import fingerprint
 from corpus.model import Document, Reply
 from corpus.passages import Passage
-from corpus.preparing import OPENING, Prepared
+from corpus.preparing import OPENING, Prepared, prepare
 from indexer.entries import label
-from kb.database import now
+from kb.addresses import reply_is_visible
+from kb.community.tables import overlays
+from kb.database import Row
 from kb.inserting import insert_all as insert_all
 from kb.issues import syncing
+from kb.records import records
 from kb.tables import aliases, attachments, documents, facets, index_queue, originals, passages, replies
 
 Values = dict[str, Any]
 
 _DETAILS = ("tags", "category", "url", "license", "affected_versions", "fixed_versions", "duplicate_of", "comments")
 _LEAD = 160
+UNDATED = datetime(1970, 1, 1)  # sorts after everything with a date
 
 
 @dataclass(slots=True)
@@ -46,8 +52,10 @@ def earlier_html(connection: Connection, ids: Sequence[int]) -> dict[int, dict[s
 
 
 def store(connection: Connection, editions: Sequence[Edition], *, urgent: bool = False) -> None:
-    """Add or replace documents. Replies written on this site are left as they are."""
+    """Add or replace documents. What people did on this site stays: replies, votes, acceptance and edits."""
     replaced = [edition.id for edition in editions if edition.id]
+    if replaced:
+        _lay_over(connection, {edition.id: edition for edition in editions if edition.id})
     kept_replies = _clear(connection, replaced) if replaced else {}
     new = [edition for edition in editions if not edition.id]
     for edition in editions:
@@ -73,8 +81,73 @@ def store(connection: Connection, editions: Sequence[Edition], *, urgent: bool =
     for table, values in rows.items():
         if values:
             connection.execute(insert(table), values)
-    recount(connection, replaced)
-    queue(connection, [edition.id for edition in editions if edition.id], urgent=urgent)
+    if replaced:
+        recount(connection, replaced)
+        closed = select(documents.c.id).where(documents.c.id.in_(replaced), documents.c.duplicate_id.is_not(None))
+        connection.execute(update(passages).where(passages.c.document_id.in_(closed)).values(obsolete=True))
+    queue(connection, [edition.id for edition in editions if edition.id], urgent=urgent, only_adds=not replaced)
+
+
+def _lay_over(connection: Connection, editions: dict[int, Edition]) -> None:
+    rows = connection.execute(select(overlays).where(overlays.c.document_id.in_(editions))).all()
+    for row in rows:
+        document = editions[row.document_id].document
+        posts: dict[str, Document | Reply] = {OPENING: document, **{reply.id: reply for reply in document.replies}}
+        if post := posts.get(row.reply_key):
+            _assign(post, row.fields)
+    for one, earlier in earlier_html(connection, list({row.document_id for row in rows})).items():
+        editions[one].prepared = prepare(editions[one].document, earlier)
+
+
+def _assign(post: Document | Reply, fields: Values) -> None:
+    for name, value in fields.items():
+        setattr(post, name, value if name in ("body", "tags") else value or None)
+
+
+def add_local_reply(connection: Connection, thread: Row, reply: Reply, columns: Values) -> int:
+    place = {"document_id": thread.id, "key": reply.id, "is_local": True, "position": 0}
+    (reply_id,) = insert_all(connection, replies, [reply_values(reply, "") | place | columns])
+    _write_local_reply(connection, thread, reply_id, reply, "")
+    recount(connection, [thread.id])
+    queue(connection, [thread.id], urgent=True, only_adds=True)
+    return reply_id
+
+
+def _write_local_reply(connection: Connection, thread: Row, reply_id: int, reply: Reply, earlier: str) -> None:
+    post = prepare(Document(thread.title, "", replies=[reply]), {reply.id: earlier}).posts[reply.id]
+    values = {"body": reply.body, "html": post.html, "staff_only": reply.visibility == "staff"}
+    connection.execute(update(replies).where(replies.c.id == reply_id).values(values))
+    connection.execute(delete(passages).where(passages.c.reply_id == reply_id))
+    place = {"document_id": thread.id, "reply_id": reply_id}
+    insert_all(connection, passages, (place | passage_values(one, thread.product) for one in post.passages))
+
+
+def revise(connection: Connection, thread: Row, reply: Row | None, fields: Values) -> None:
+    """Change fields of the opening post or a reply. On an imported post they outlast later imports."""
+    if reply and reply.is_local:
+        changed = Reply(reply.key, reply.body, visibility="staff" if reply.staff_only else "public")
+        _assign(changed, fields)
+        _write_local_reply(connection, thread, reply.id, changed, reply.html)
+        recount(connection, [thread.id])
+        queue(connection, [thread.id], urgent=True)
+        return
+    columns = {"device": fields["device"] or None} if "device" in fields else {}
+    fields = {name: value for name, value in fields.items() if name != "device"}
+    ((_, record),) = records(connection, [thread.id], with_local_replies=False)
+    document = document_from(orjson.loads(orjson.dumps(record)))
+    if thread.source_id is None:
+        _assign(document, fields)
+        columns["date"] = thread.date
+    else:
+        if "body" in fields:  # the source may change its markup later
+            fields["markup"] = (reply or thread).markup
+            if not reply:  # the file's text would still show what the edit took out
+                fields["original"] = None
+        place = {"document_id": thread.id, "reply_key": reply.key if reply else OPENING}
+        earlier = connection.scalar(delete(overlays).filter_by(**place).returning(overlays.c.fields)) or {}
+        connection.execute(insert(overlays).values(fields=earlier | fields, **place))
+    prepared = prepare(document, earlier_html(connection, [thread.id])[thread.id])
+    store(connection, [Edition(document, prepared, columns, thread.id)], urgent=True)
 
 
 def queue(connection: Connection, ids: Iterable[int], *, urgent: bool = False) -> None:
@@ -87,8 +160,14 @@ def queue(connection: Connection, ids: Iterable[int], *, urgent: bool = False) -
 def recount(connection: Connection, ids: Sequence[int]) -> None:
     """Bring the figures that lists show in line with the public replies."""
     if ids:
-        public = (replies.c.document_id == documents.c.id) & replies.c.withdrawn.is_(None) & ~replies.c.staff_only
+        choice = select(documents.c.accepted_id).where(documents.c.id == replies.c.document_id).scalar_subquery()
+        chosen = update(replies).where(replies.c.document_id.in_(ids), choice.is_not(None))
+        connection.execute(chosen.values(accepted=replies.c.id == choice))
+        public = (replies.c.document_id == documents.c.id) & reply_is_visible(False)
+        latest = select(func.max(replies.c.date)).where(public).scalar_subquery()
         counts = {
+            "score": documents.c.votes + documents.c.local_votes,
+            "active": case((latest > documents.c.created, latest), else_=documents.c.created),
             "reply_count": select(func.count()).where(public).scalar_subquery(),
             "solved": select(replies.c.id).where(public, replies.c.accepted).exists(),
         }
@@ -153,13 +232,20 @@ def _document_values(edition: Edition) -> Values:
         "version": prepared.version,
         "date": prepared.date,
         "state": document.state,
-        "lead": " ".join(" ".join(passage.text[:_LEAD] for passage in opening.passages[:3]).split())[:_LEAD],
+        "lead": _lead(opening.passages),
         "reply_count": len(public),
         "solved": any(reply.accepted for reply in public),
-        "active": max(dates) if dates else now(),
+        "active": max(dates, default=UNDATED),
+        "created": prepared.date or UNDATED,
+        "score": document.votes,
         "details": {name: value for name in _DETAILS if (value := getattr(document, name))},
         **edition.columns,
     }
+
+
+def _lead(opening: list[Passage]) -> str:
+    text = " ".join(" ".join(passage.text for passage in opening[:3]).split())
+    return text if len(text) <= _LEAD and len(opening) <= 3 else f"{text[: _LEAD - 1].rstrip()}…"
 
 
 def passage_values(passage: Passage, product: str | None) -> Values:

@@ -54,6 +54,10 @@ def _where_set(table_name: str, column: str) -> Index:
 
 def _post_columns() -> list[Column[Any]]:
     return [
+        Column("hidden", Text),  # by the community, which imports leave alone: pending or deleted
+        Column("user_id", Integer),  # its author's account, if it was written here
+        Column("edited", DateTime),
+        required("local_votes", Integer, server_default="0"),
         required("body"),
         required("markup"),
         required("html"),
@@ -93,11 +97,20 @@ documents = table(
     required("reply_count", Integer, server_default="0"),  # public ones
     flag("solved"),
     required("active", DateTime),
+    required("created", DateTime, server_default="1970-01-01 00:00:00"),  # `date`, never null, for sorting
+    required("score", Integer, server_default="0"),  # imported and local votes
+    Column("accepted_id", Integer),  # the reply chosen here, over the source's choice; 0 for none
+    Column("duplicate_id", Integer),  # the document that it was closed in favour of
+    flag("locked"),
+    Column("device", Text),
     required("details", JSON),  # the record's other fields
     *_post_columns(),
     Index("ix_documents_key", "key", "source_id"),
     _where_set("documents", "version"),
     Index("ix_documents_active", "active"),
+    *(Index(f"ix_documents_by_{order}", "kind", order, "id") for order in ("created", "active", "score")),
+    Index("ix_documents_unanswered", "kind", "reply_count", "created", "id"),
+    *(_where_set("documents", column) for column in ("hidden", "user_id", "duplicate_id")),
 )
 
 originals = Table(
@@ -130,6 +143,7 @@ replies = table(
     required("comments", JSON),
     *_post_columns(),
     UniqueConstraint("document_id", "key"),
+    *(_where_set("replies", column) for column in ("hidden", "user_id")),
 )
 
 passages = table(

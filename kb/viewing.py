@@ -1,5 +1,7 @@
 """One document, ready for a page."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Connection, select
 
 from corpus.markup import body_of, text_of
@@ -13,11 +15,12 @@ from kb.errors import NotFound
 from kb.tables import aliases, attachments, documents, originals, replies, sources
 from kb.views import DocumentView, Heading, ReplyView
 
+_HAS_ORIGINAL = select(originals.c.document_id).where(originals.c.document_id == documents.c.id).exists()
+DOCUMENTS = select(documents, sources.c.name.label("source"), _HAS_ORIGINAL.label("has_original")).outerjoin(sources)
+
 
 def document_row(connection: Connection, address: str, staff: bool) -> Row:
-    has_original = select(originals.c.document_id).where(originals.c.document_id == documents.c.id).exists()
-    query = select(documents, sources.c.name.label("source"), has_original.label("has_original")).outerjoin(sources)
-    row = connection.execute(query.where(documents.c.address == address, document_is_visible(staff))).first()
+    row = connection.execute(DOCUMENTS.where(documents.c.address == address, document_is_visible(staff))).first()
     if row is None:
         raise NotFound(f"no document has the address {address[:40]!r}")
     return row
@@ -26,7 +29,17 @@ def document_row(connection: Connection, address: str, staff: bool) -> Row:
 def view(connection: Connection, address: str, staff: bool) -> DocumentView:
     row = document_row(connection, address, staff)
     query = select(replies).where(replies.c.document_id == row.id, reply_is_visible(staff))
-    posts = connection.execute(query.order_by(replies.c.is_local, replies.c.position)).all()
+    return assemble(connection, row, in_reading_order(row, connection.execute(query).all()), staff)
+
+
+def in_reading_order(row: Row, posts: Sequence[Row]) -> list[Row]:
+    """An imported conversation keeps its order. Answers to a question asked here come best first."""
+    if row.source_id is None:
+        return sorted(posts, key=lambda post: (not post.accepted, -post.local_votes, post.id))
+    return sorted(posts, key=lambda post: (post.is_local, post.position, post.id))
+
+
+def assemble(connection: Connection, row: Row, posts: Sequence[Row], staff: bool) -> DocumentView:
     body = body_of(row.html)
     text = text_of(body)
     contents = [
@@ -49,7 +62,13 @@ def view(connection: Connection, address: str, staff: bool) -> DocumentView:
         has_original=row.has_original,
         replies=[
             ReplyView(
-                reply_anchor(post.key), dressed, post.author, post.date, post.accepted, post.votes, post.staff_only
+                reply_anchor(post.key),
+                dressed,
+                post.author,
+                post.date,
+                post.accepted,
+                post.votes + post.local_votes,
+                post.staff_only,
             )
             for post, dressed in zip(posts, reply_html, strict=True)
         ],

@@ -109,6 +109,9 @@ class Summary:
     reply_count: int
     solved: bool
     staff_only: bool
+    score: int = 0
+    author: str | None = None
+    active: datetime | None = None  # when it was last written or replied to
 
 
 @dataclass(slots=True)

@@ -1,0 +1,88 @@
+"""Commands for accounts and API tokens."""
+
+import sys
+from typing import Any
+
+import click
+
+from kb.cli.common import json_option, open_base, print_json, safe
+
+_ROLES = click.Choice(["member", "staff", "admin"])
+_password_stdin = click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
+
+
+def _password(from_stdin: bool) -> str:
+    if from_stdin:
+        return sys.stdin.readline().rstrip("\r\n")
+    return click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+
+
+@click.group()
+def user() -> None:
+    """Add and manage accounts."""
+
+
+@user.command("add")
+@click.argument("name")
+@click.option("--role", type=_ROLES, default="member", show_default=True)
+@_password_stdin
+@json_option
+def add_user(name: str, role: Any, password_stdin: bool, as_json: bool) -> None:
+    """Create an account: kb user add NAME --role admin"""
+    from kb.community import accounts, people
+
+    made = accounts.add(open_base(), people.OPERATOR, name, role, _password(password_stdin))
+    print_json({"name": made.name, "role": role}) if as_json else click.echo(f"Added {made.name} as {role}.")
+
+
+@user.command("list")
+@json_option
+def list_users(as_json: bool) -> None:
+    """List accounts, newest first."""
+    from kb.community import accounts, people
+
+    found = accounts.listed(open_base(), people.OPERATOR, limit=2**31 - 1)
+    if as_json:
+        print_json({"users": [{"name": one.name, "role": one.role, "suspended": one.suspended} for one in found]})
+    else:
+        lines = [f"{one.role:<7}{one.name}{'  (suspended)' * one.suspended}" for one in found]
+        click.echo(safe("\n".join(lines)) or "None yet.")
+
+
+@user.command("password")
+@click.argument("name")
+@_password_stdin
+def set_password(name: str, password_stdin: bool) -> None:
+    """Set a password, and sign the account out everywhere."""
+    from kb.community import accounts
+
+    base = open_base()
+    accounts.set_password(base, accounts.named(base, name), _password(password_stdin))
+    click.echo("Changed.")
+
+
+@user.command("role")
+@click.argument("name")
+@click.argument("role", type=_ROLES)
+def set_role(name: str, role: Any) -> None:
+    """Change an account's role."""
+    from kb.community import accounts, people
+
+    accounts.set_role(open_base(), people.OPERATOR, name, role)
+    click.echo("Changed.")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--note", default="", help="What it is for; shown in the account's settings.")
+@json_option
+def token(name: str, note: str, as_json: bool) -> None:
+    """Print a new API token for an account."""
+    from kb.community import accounts, tokens
+
+    base = open_base()
+    secret = tokens.create_api_token(base, accounts.named(base, name), note)
+    print_json({"token": secret}) if as_json else click.echo(secret)
+
+
+COMMANDS = (user, token)

@@ -1,0 +1,71 @@
+"""The editable part of a post, and its limits."""
+
+from dataclasses import asdict, dataclass, field, replace
+from hashlib import blake2b
+from typing import Literal
+
+import orjson
+
+from corpus.markup import to_html
+from corpus.model import Markup, Unreadable
+from indexer.entries import label
+from kb.community.posts import Post
+from kb.community.refusals import Invalid, clean, one_line, within
+
+MAX_TITLE = 300
+MAX_BODY = 65_000
+MAX_TAGS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """An answer has only a body and a visibility."""
+
+    body: str
+    title: str = ""
+    tags: list[str] = field(default_factory=list)
+    category: str = ""
+    product: str = ""
+    version: str = ""
+    device: str = ""
+    visibility: Literal["public", "staff"] = "public"
+
+    @classmethod
+    def of(cls, post: Post) -> "Content":
+        row = post.row
+        content = cls(row.body, visibility="staff" if row.staff_only else "public")
+        if post.reply:
+            return content
+        named = {name: getattr(row, name) or "" for name in ("title", "product", "version", "device")}
+        return replace(content, tags=row.details.get("tags", []), category=row.details.get("category", ""), **named)
+
+    @property
+    def stamp(self) -> str:
+        """An edit names the text that it started from, whether a person or an import has changed it since."""
+        return blake2b(orjson.dumps(asdict(self)), digest_size=8).hexdigest()
+
+    def checked(self, *, is_answer: bool, before: "Content | None" = None) -> "Content":
+        """An imported post that was past a limit `before` may stay so."""
+        before = before or Content("")
+        body = within(clean(self.body).strip("\n").rstrip(), max(MAX_BODY, 2 * len(before.body)))
+        if is_answer:
+            if not body:
+                raise Invalid("Write something first.")
+            return Content(body, visibility=self.visibility)
+        if not (title := within(one_line(self.title), MAX_TITLE)):
+            raise Invalid("A question needs a title.")
+        tags = list({label("tag", tag): tag for tag in map(one_line, self.tags) if tag}.values())
+        if len(tags) > max(MAX_TAGS, len(before.tags)):
+            raise Invalid("Use at most %(limit)s tags.", limit=MAX_TAGS)
+        short = [one_line(text) for text in (self.category, self.product, self.version, self.device)]
+        for text in {*tags, *short} - {*before.tags, before.category, before.product}:
+            within(text, 60)
+        category, product, version, device = short
+        return Content(body, title, tags, category, product, version, device, self.visibility)
+
+
+def rendered(body: str, markup: Markup = "markdown") -> str:
+    try:
+        return to_html(body, markup)
+    except Unreadable:
+        raise Invalid("The text is nested too deeply.") from None

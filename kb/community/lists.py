@@ -1,0 +1,170 @@
+"""Lists of questions, tags and a person's own things."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Select, func, select
+
+from corpus.preparing import reply_anchor
+from indexer.entries import label
+from indexer.keywords import keywords
+from kb import browsing
+from kb.addresses import document_is_visible, reply_is_visible, url_of
+from kb.base import KnowledgeBase
+from kb.browsing import SUMMARY_COLUMNS, summary
+from kb.community import options, people, posts
+from kb.community.notifications import document_topic
+from kb.community.people import Role, User, is_staff
+from kb.community.refusals import clean
+from kb.community.tables import bookmarks, follows
+from kb.storing import UNDATED
+from kb.tables import documents, facets, replies
+from kb.tallies import tally
+from kb.views import Summary
+
+Order = Literal["newest", "active", "unanswered", "top"]
+ORDERS: dict[Order, ColumnElement[Any]] = {
+    "newest": documents.c.created,
+    "active": documents.c.active,
+    "unanswered": documents.c.created,
+    "top": documents.c.score,
+}
+SITEMAP_SPAN = 10_000
+_OWN_SHOWN = 200
+
+
+@dataclass(slots=True)
+class Questions:
+    questions: list[Summary]
+    total: int
+
+
+@dataclass(slots=True)
+class Tags:
+    categories: dict[str, int]
+    tags: dict[str, int]
+
+
+@dataclass(slots=True)
+class Profile:
+    name: str
+    role: Role
+    about: str
+    reputation: int
+    joined: datetime
+    suspended: bool
+    questions: list[Summary]
+    answers: list[Summary]  # each leads to the answer
+
+
+@dataclass(slots=True)
+class Saved:
+    bookmarks: list[Summary]
+    followed: list[Summary]
+    tags: list[str]
+
+
+def questions(
+    base: KnowledgeBase, reader: User | None, order: Order = "newest", tag: str = "", limit: int = 20, offset: int = 0
+) -> Questions:
+    staff, filters = is_staff(reader), {"tag": [clean(tag)]}
+    narrowed = [documents.c.kind == "thread"]
+    if order == "unanswered":
+        narrowed += [documents.c.reply_count == 0, documents.c.duplicate_id.is_(None)]
+    # A tag's own rows are the shorter way in; "||" keeps the planner off the index on kind.
+    counted = [documents.c.kind.concat("") == "thread", *narrowed[1:]] if tag else narrowed
+    count = select(func.count()).select_from(documents).where(*counted, *browsing.matching(filters, staff))
+    with base.database.read() as connection:
+        key = ("questions", order == "unanswered", label("tag", tag), staff)
+        total = tally(connection, key, lambda connection: connection.scalar(count) or 0)
+        many = total > browsing.MANY
+        query = select(*SUMMARY_COLUMNS).where(
+            *(narrowed if many else counted), *browsing.matching(filters, staff, many)
+        )
+        query = query.order_by(ORDERS[order].desc(), documents.c.id.desc())
+        return Questions(_summaries(connection, query.limit(limit).offset(offset)), total)
+
+
+def _summaries(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Summary]:
+    return [summary(row) for row in connection.execute(query)]
+
+
+def _tag_counts(connection: Connection, staff: bool) -> dict[str, tuple[str, int]]:
+    """By label, commonest first."""
+    query = select(facets.c.label, func.min(facets.c.value), func.count()).join(documents)
+    query = query.where(facets.c.name == "tag", document_is_visible(staff)).group_by(facets.c.label)
+    ordered = query.order_by(func.count().desc(), facets.c.label)
+    return tally(connection, ("tags", staff), lambda c: {key: (value, n) for key, value, n in c.execute(ordered)})
+
+
+def tags(base: KnowledgeBase, reader: User | None, containing: str = "", limit: int = 300) -> Tags:
+    staff, part = is_staff(reader), label("tag", containing).removeprefix("tag:")
+    used = select(documents.c.details["category"].as_string()).where(document_is_visible(staff)).distinct()
+    with base.database.read() as connection:
+        counts = _tag_counts(connection, staff)
+        imported = tally(connection, ("categories", staff), lambda c: sorted(filter(None, c.scalars(used))))
+    names = {label("tag", name): name for name in (*options.load(base).categories, *imported)}
+    found = [pair for key, pair in counts.items() if key not in names and part in key.removeprefix("tag:")]
+    return Tags({name: counts.get(key, (name, 0))[1] for key, name in list(names.items())[:limit]}, dict(found[:limit]))
+
+
+def suggest_tags(base: KnowledgeBase, reader: User | None, text: str) -> list[str]:
+    """The text's keywords, those that are tags already first."""
+    words = keywords(clean(text), 15)
+    with base.database.read() as connection:
+        counts = _tag_counts(connection, is_staff(reader))
+    known = [counts[key][0] for word in words if (key := label("tag", word)) in counts]
+    return [*known, *(word for word in words[:3] if label("tag", word) not in counts)][:6]
+
+
+def followed_tags(base: KnowledgeBase, user: User) -> list[str]:
+    query = select(follows.c.topic).where(follows.c.user_id == user.id, follows.c.topic.startswith("tag:"))
+    with base.database.read() as connection:
+        return sorted(topic.removeprefix("tag:") for topic in connection.scalars(query))
+
+
+def saved(base: KnowledgeBase, user: User) -> Saved:
+    kept = select(bookmarks.c.document_id).where(bookmarks.c.user_id == user.id).order_by(bookmarks.c.id.desc())
+    prefix = document_topic(0).removesuffix("0")
+    topics = select(follows.c.topic).where(follows.c.user_id == user.id, follows.c.topic.startswith(prefix))
+    with base.database.read() as connection:
+        followed = connection.scalars(topics.order_by(follows.c.id.desc()).limit(_OWN_SHOWN)).all()
+        return Saved(
+            browsing.summaries(connection, connection.scalars(kept.limit(_OWN_SHOWN)).all(), user.is_staff),
+            browsing.summaries(connection, [int(topic.removeprefix(prefix)) for topic in followed], user.is_staff),
+            followed_tags(base, user),
+        )
+
+
+def profile(base: KnowledgeBase, reader: User | None, name: str) -> Profile:
+    staff = is_staff(reader)
+    with base.database.read() as connection:
+        user = people.named(connection, name)
+        shown = posts.may_open(documents, user) if reader == user and not staff else document_is_visible(staff)
+        asked = select(*SUMMARY_COLUMNS).where(documents.c.user_id == user.id, shown)
+        answered = select(*SUMMARY_COLUMNS, replies.c.key).join_from(replies, documents)
+        answered = answered.where(replies.c.user_id == user.id, document_is_visible(staff), reply_is_visible(staff))
+        answers = []
+        for row in connection.execute(answered.order_by(replies.c.id.desc()).limit(20)):
+            answers.append(summary(row))
+            answers[-1].url = url_of(row.address, reply_anchor(row.key))
+        own = _summaries(connection, asked.order_by(documents.c.id.desc()).limit(20))
+    # An unreviewed profile would be a free page for advertising.
+    about = user.about if staff or reader == user or not (user.newcomer or user.suspended) else ""
+    return Profile(user.name, user.role, about, user.reputation, user.joined, user.suspended, own, answers)
+
+
+def sitemap_parts(base: KnowledgeBase) -> range:
+    query = select(documents.c.id).where(document_is_visible(False)).order_by(documents.c.id.desc()).limit(1)
+    with base.database.read() as connection:
+        return range((connection.scalar(query) or 0) // SITEMAP_SPAN + 1)
+
+
+def sitemap(base: KnowledgeBase, part: int) -> Iterator[tuple[str, datetime | None]]:
+    span = documents.c.id.between(part * SITEMAP_SPAN, (part + 1) * SITEMAP_SPAN - 1)
+    query = select(documents.c.address, documents.c.active).where(span, document_is_visible(False))
+    with base.database.read() as connection:
+        rows = connection.execute(query).all()
+    return ((url_of(address), None if active == UNDATED else active) for address, active in rows)

@@ -1,0 +1,156 @@
+"""Flags, the review queue, and what staff do to threads."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from kb import storing
+from kb.base import KnowledgeBase
+from kb.community import audit, notifications, posts, reputation
+from kb.community.notifications import Event, document_topic
+from kb.community.people import User, require
+from kb.community.posts import DELETED, PENDING, Post, PostId
+from kb.community.refusals import Conflict, Forbidden, Invalid, one_line, within
+from kb.community.tables import flags, users
+from kb.community.writing import announce, publishing
+from kb.database import now
+from kb.removing import address_in
+from kb.tables import documents, passages, replies
+
+QUEUE_SHOWN = 100
+
+
+@dataclass(slots=True)
+class ReviewItem:
+    id: PostId
+    title: str
+    url: str
+    author: str | None
+    date: datetime | None
+    body: str
+    pending: bool
+    flags: list[str]
+
+
+def flag(base: KnowledgeBase, actor: User, post_id: PostId, reason: str) -> None:
+    if not (reason := within(one_line(reason), 300)):
+        raise Invalid("Write something first.")
+    with base.database.write() as connection:
+        post = posts.find(connection, actor, post_id)
+        connection.execute(delete(flags).where(post.within(flags), flags.c.user_id == actor.id))
+        connection.execute(insert(flags).values(user_id=actor.id, reason=reason, date=now(), **post.key))
+
+
+def review_queue(base: KnowledgeBase, actor: User) -> list[ReviewItem]:
+    """The oldest waiting and flagged posts."""
+    require(actor, "staff")
+    with base.database.read() as connection:
+        reasons: dict[tuple[int, int], list[str]] = {}
+        for row in connection.execute(select(flags, users.c.name).join(users).order_by(flags.c.id).limit(1000)):
+            reasons.setdefault((row.document_id, row.reply_id), []).append(f"{row.name or '—'}: {row.reason}")
+        found = {}
+        for table, flagged in ((documents, [d for d, r in reasons if not r]), (replies, [r for _, r in reasons])):
+            waiting = select(table.c.id).where(table.c.hidden == PENDING).order_by(table.c.id).limit(QUEUE_SHOWN)
+            wanted = table.c.id.in_([*connection.scalars(waiting), *flagged])
+            found[table] = connection.execute(select(table).where(wanted, table.c.withdrawn.is_(None))).all()
+        parents = documents.c.id.in_([reply.document_id for reply in found[replies]]) & documents.c.withdrawn.is_(None)
+        threads = {row.id: row for row in connection.execute(select(documents).where(parents))}
+    queue = [Post(row) for row in found[documents]]
+    queue += [Post(threads[row.document_id], row) for row in found[replies] if row.document_id in threads]
+    return [
+        ReviewItem(
+            post.id,
+            post.document.title,
+            post.url,
+            post.row.author,
+            post.row.date,
+            post.row.body[:2000],
+            post.row.hidden == PENDING,
+            reasons.get((post.key["document_id"], post.key["reply_id"]), []),
+        )
+        for post in sorted(queue, key=lambda post: post.row.date or datetime.min)[:QUEUE_SHOWN]
+    ]
+
+
+def approve(base: KnowledgeBase, actor: User, post_id: PostId) -> None:
+    """Dismiss a post's flags. If it was waiting, publish it and trust its author from now on."""
+    require(actor, "staff")
+    with publishing(base) as connection:
+        post = posts.find(connection, actor, post_id)
+        connection.execute(delete(flags).where(post.within(flags)))
+        if post.row.hidden == PENDING:
+            _set_hidden(connection, post, None)
+            connection.execute(update(users).where(users.c.id == post.row.user_id).values(newcomer=False))
+            announce(connection, post)
+            notifications.notify(connection, [post.row.user_id], Event.about("approved", post, actor.id))
+        audit.record(connection, actor, "approve", post.document.title, post.url)
+
+
+def delete_post(base: KnowledgeBase, actor: User, post_id: PostId) -> None:
+    with publishing(base) as connection:
+        post = posts.find_open(connection, actor, post_id)
+        require(actor, "member" if post.is_by(actor) else "staff")
+        others = (replies.c.document_id == post.document.id) & replies.c.user_id.is_distinct_from(actor.id)
+        answered = select(replies.c.id).where(others, posts.may_open(replies, None))
+        if not (actor.is_staff or post.reply) and connection.scalar(answered):
+            raise Forbidden("Others have answered this question, so only staff can delete it.")
+        _set_hidden(connection, post, DELETED)
+        if actor.is_staff:
+            connection.execute(delete(flags).where(post.within(flags)))
+        audit.record(connection, actor, "delete", post.document.title, post.url)
+
+
+def restore(base: KnowledgeBase, actor: User, post_id: PostId) -> None:
+    require(actor, "staff")
+    with publishing(base) as connection:
+        post = posts.find(connection, actor, post_id)
+        if post.row.hidden == DELETED:
+            _set_hidden(connection, post, None)
+            audit.record(connection, actor, "restore", post.document.title, post.url)
+
+
+def _set_hidden(connection: Connection, post: Post, hidden: str | None) -> None:
+    post.set(connection, hidden=hidden)
+    settle(connection, post.document.id)
+
+
+def lock(base: KnowledgeBase, actor: User, address: str, locked: bool) -> None:
+    require(actor, "staff")
+    with base.database.write() as connection:
+        post = posts.find(connection, actor, address)
+        post.set(connection, locked=locked)
+        audit.record(connection, actor, "lock" if locked else "unlock", post.document.title, post.url)
+
+
+def close_as_duplicate(base: KnowledgeBase, actor: User, address: str, original: str | None) -> None:
+    """`original` is a link or an address; None reopens the question."""
+    require(actor, "staff")
+    with publishing(base) as connection:
+        post, target_id = posts.find(connection, actor, address), None
+        if original is not None:
+            query = select(documents).where(documents.c.address == address_in(one_line(original)))
+            target = connection.execute(
+                query.where(documents.c.withdrawn.is_(None), documents.c.hidden.is_(None))
+            ).first()
+            if target is None:
+                raise Invalid("No document on this site has that link.")
+            if target.id == post.document.id or target.duplicate_id or target.staff_only > post.document.staff_only:
+                raise Conflict("The original must be another document, open, and visible to this question's readers.")
+            target_id = target.id
+            audience = notifications.followers(connection, document_topic(post.document.id))
+            notifications.notify(connection, audience, Event.about("duplicate", post, actor.id))
+        storing.queue(connection, [post.document.id], urgent=True)  # and with it any earlier original
+        post.set(connection, duplicate_id=target_id)
+        # The original should come first in search, even for the duplicate's own words.
+        own = passages.c.document_id == post.document.id
+        connection.execute(update(passages).where(own).values(obsolete=target_id is not None))
+        settle(connection, post.document.id)
+        audit.record(connection, actor, "duplicate" if target_id else "reopen", post.document.title, post.url)
+
+
+def settle(connection: Connection, document_id: int) -> None:
+    """After a thread's text or visibility changed: its counts, its authors' reputation, and search."""
+    storing.recount(connection, [document_id])
+    reputation.recount_thread(connection, document_id)
+    storing.queue(connection, [document_id], urgent=True)

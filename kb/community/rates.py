@@ -1,0 +1,40 @@
+"""Counters for rate limits, in the database so that all server processes share them."""
+
+from datetime import datetime, timedelta
+from hashlib import sha256
+
+from sqlalchemy import Connection, delete, insert, select
+
+from kb.community.tables import rate_counts
+from kb.database import Database, now
+
+
+def _stored(key: str) -> str:
+    """Keys hold addresses, and whatever was typed as a name."""
+    return sha256(key.encode(errors="replace")).hexdigest()[:32]
+
+
+def _window(connection: Connection, key: str) -> tuple[int, datetime]:
+    query = select(rate_counts).where(rate_counts.c.key == _stored(key), rate_counts.c.expires > now())
+    return (row.hits, row.expires) if (row := connection.execute(query).first()) else (0, now())
+
+
+def window(database: Database, key: str) -> tuple[int, datetime]:
+    """The hits so far, and when they are forgotten."""
+    with database.read() as connection:
+        return _window(connection, key)
+
+
+def hit(database: Database, key: str, seconds: int, amount: int) -> int:
+    with database.write() as connection:
+        hits, expires = _window(connection, key)
+        connection.execute(delete(rate_counts).where(rate_counts.c.key == _stored(key)))
+        expires = expires if hits else now() + timedelta(seconds=seconds)
+        connection.execute(insert(rate_counts).values(key=_stored(key), hits=hits + amount, expires=expires))
+    return hits + amount
+
+
+def clear(database: Database, key: str | None = None) -> int:
+    query = delete(rate_counts) if key is None else delete(rate_counts).where(rate_counts.c.key == _stored(key))
+    with database.write() as connection:
+        return connection.execute(query).rowcount

@@ -1,0 +1,117 @@
+"""A document with everything that people added to it, in a fixed number of queries."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, select
+
+from kb import browsing, viewing
+from kb.base import KnowledgeBase
+from kb.community import notifications, posts
+from kb.community.people import Role, User, is_staff
+from kb.community.posts import Post, PostId
+from kb.community.refusals import clean
+from kb.community.tables import bookmarks, comments, users, votes
+from kb.dressing import dress_local
+from kb.errors import NotFound
+from kb.tables import documents, replies
+from kb.views import DocumentView, Summary
+
+
+@dataclass(slots=True)
+class Member:
+    name: str
+    role: Role
+    reputation: int
+
+
+@dataclass(slots=True)
+class CommentView:
+    id: int
+    author: str | None
+    date: datetime
+    html: str
+    may_delete: bool
+
+
+@dataclass(slots=True)
+class PostState:
+    id: PostId
+    member: Member | None  # none for an imported author or a deleted account
+    imported: bool
+    score: int
+    my_vote: int
+    is_mine: bool
+    may_edit: bool
+    edited: datetime | None
+    hidden: str | None  # "pending" or "deleted"
+    comments: list[CommentView]
+
+
+@dataclass(slots=True)
+class Thread:
+    document: DocumentView
+    opening: PostState
+    answers: list[PostState]  # in the order of `document.replies`
+    device: str | None
+    locked: bool
+    closed: bool
+    original: Summary | None  # what it duplicates
+    may_accept: bool
+    following: bool
+    bookmarked: bool
+
+
+def thread(base: KnowledgeBase, reader: User | None, address: str) -> Thread:
+    staff = is_staff(reader)
+    with base.database.read() as connection:
+        query = viewing.DOCUMENTS.where(documents.c.address == clean(address), posts.may_open(documents, reader))
+        if not (row := connection.execute(query).first()):
+            raise NotFound("there is no such post")
+        wanted = select(replies).where(replies.c.document_id == row.id, posts.may_open(replies, reader))
+        answers = viewing.in_reading_order(row, connection.execute(wanted).all())
+        opening, *states = _states(connection, reader, [Post(row), *(Post(row, reply) for reply in answers)])
+        originals = browsing.summaries(connection, [row.duplicate_id], staff) if row.duplicate_id else []
+        kept = select(bookmarks.c.id).where(bookmarks.c.document_id == row.id)
+        return Thread(
+            document=viewing.assemble(connection, row, answers, staff),
+            opening=opening,
+            answers=states,
+            device=row.device,
+            locked=row.locked,
+            closed=row.duplicate_id is not None,
+            original=originals[0] if originals else None,
+            may_accept=opening.may_edit,
+            following=notifications.is_following(connection, reader, notifications.document_topic(row.id)),
+            bookmarked=bool(reader and connection.scalar(kept.where(bookmarks.c.user_id == reader.id))),
+        )
+
+
+def _states(connection: Connection, reader: User | None, shown: list[Post]) -> list[PostState]:
+    document, staff = shown[0].document, is_staff(reader)
+    authors = users.c.id.in_({post.row.user_id for post in shown} - {None}) & users.c.name.is_not(None)
+    people = connection.execute(select(*users.c["id", "name", "role", "reputation"]).where(authors))
+    members = {user_id: Member(*facts) for user_id, *facts in people}
+    remarks: defaultdict[int, list[CommentView]] = defaultdict(list)
+    query = select(comments, users.c.name).join(users).where(comments.c.document_id == document.id)
+    for row in connection.execute(query.order_by(comments.c.id)):
+        may_delete = staff or (reader is not None and row.user_id == reader.id)
+        remarks[row.reply_id].append(CommentView(row.id, row.name, row.date, dress_local(row.html), may_delete))
+    cast = select(votes.c.reply_id, votes.c.value).where(votes.c.document_id == document.id)
+    mine = dict(connection.execute(cast.where(votes.c.user_id == reader.id)).all()) if reader else {}
+    return [
+        PostState(
+            id=post.id,
+            member=members.get(post.row.user_id),
+            imported=post.is_imported,
+            score=post.row.votes + post.row.local_votes,
+            my_vote=mine.get(post.key["reply_id"], 0),
+            is_mine=post.is_by(reader),
+            may_edit=staff or (post.is_by(reader) and not document.locked),
+            edited=post.row.edited,
+            hidden=post.row.hidden,
+            comments=remarks[post.key["reply_id"]],
+        )
+        for post in shown
+    ]

@@ -1,0 +1,73 @@
+"""Screenshots and logs. A file is as visible as the posts that its uploader put it in."""
+
+import re
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from kb.base import KnowledgeBase
+from kb.community.people import User, is_staff
+from kb.community.posts import Post, may_open
+from kb.community.refusals import Invalid, clean, one_line
+from kb.community.tables import upload_uses, uploads
+from kb.database import now
+from kb.errors import NotFound
+from kb.tables import documents, replies
+
+MAX_BYTES = 10 * 2**20
+DAILY_BYTES = 200 * 2**20
+_REFERENCE = re.compile(r"/uploads/([0-9a-f]{32})")
+_MAX_PER_POST = 200
+# Formats that cannot hold script, told by content: a name proves nothing.
+_IMAGES = {"png": rb"\x89PNG\r\n\x1a\n", "jpeg": rb"\xff\xd8\xff", "gif": rb"GIF8[79]a", "webp": rb"RIFF....WEBP"}
+
+
+@dataclass(slots=True)
+class Upload:
+    url: str
+    markdown: str
+
+
+def image_type(data: bytes) -> str | None:
+    return next((f"image/{name}" for name, start in _IMAGES.items() if re.match(start, data, re.DOTALL)), None)
+
+
+def add(base: KnowledgeBase, actor: User, name: str, data: bytes) -> Upload:
+    if not 0 < len(data) <= MAX_BYTES:
+        raise Invalid("A file can't be empty or larger than %(limit)s MB.", limit=MAX_BYTES // 2**20)
+    name = re.sub(r"[\[\]<>`*\\]", "_", re.split(r"[/\\]", one_line(name))[-1])[-100:] or "file"
+    key = secrets.token_hex(16)
+    today = (uploads.c.user_id == actor.id) & (uploads.c.date > now() - timedelta(days=1))
+    with base.database.write() as connection:
+        used = connection.scalar(select(func.sum(uploads.c.size)).where(today)) or 0
+        if used + len(data) > (DAILY_BYTES // 10 if actor.newcomer else DAILY_BYTES) and not actor.is_staff:
+            raise Invalid("You have reached today's limit for uploads.")
+        values = {"key": key, "user_id": actor.id, "name": name, "size": len(data), "date": now(), "data": data}
+        connection.execute(insert(uploads).values(values))
+    return Upload(f"/uploads/{key}", f"{'!' if image_type(data) else ''}[{name}](/uploads/{key})")
+
+
+def attach(connection: Connection, actor: User, post: Post, body: str) -> None:
+    """Only one's own files can be attached, so that knowing a private file's address doesn't publish it."""
+    keys = list(dict.fromkeys(_REFERENCE.findall(body)))[:_MAX_PER_POST]
+    named = select(uploads.c.id).where(uploads.c.key.in_(keys))
+    connection.execute(delete(upload_uses).where(post.within(upload_uses), upload_uses.c.upload_id.not_in(named)))
+    attached = select(upload_uses.c.upload_id).where(post.within(upload_uses))
+    for one in connection.scalars(named.where(uploads.c.user_id == actor.id, uploads.c.id.not_in(attached))).all():
+        connection.execute(insert(upload_uses).values(upload_id=one, **post.key))
+
+
+def read(base: KnowledgeBase, reader: User | None, key: str) -> tuple[str, bytes]:
+    """Its name and content."""
+    query = select(uploads.c.name, uploads.c.data).where(uploads.c.key == clean(key))
+    if not is_staff(reader):
+        uses = upload_uses.join(documents).outerjoin(replies, replies.c.id == upload_uses.c.reply_id)
+        shown = select(upload_uses.c.id).select_from(uses).where(upload_uses.c.upload_id == uploads.c.id)
+        shown = shown.where(may_open(documents, reader), may_open(replies, reader))
+        query = query.where(shown.exists() | (uploads.c.user_id == (reader.id if reader else 0)))
+    with base.database.read() as connection:
+        if not (row := connection.execute(query).first()):
+            raise NotFound("there is no such file")
+    return row.name, row.data

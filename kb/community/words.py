@@ -1,0 +1,25 @@
+"""An admin's changes to the site's synonyms."""
+
+from kb.base import KnowledgeBase
+from kb.community import audit
+from kb.community.people import User, require
+from kb.community.refusals import Invalid, one_line
+from kb.errors import KnowledgeBaseError
+
+
+def add_synonyms(base: KnowledgeBase, actor: User, terms: list[str]) -> None:
+    require(actor, "admin")
+    terms = [term for term in map(one_line, terms) if term]
+    try:
+        base.add_synonyms(terms)
+    except KnowledgeBaseError:
+        raise Invalid("Give 2 to 50 different terms. Script and letter case match already.") from None
+    with base.database.write() as connection:
+        audit.record(connection, actor, "synonyms", f"+ {' = '.join(terms)}")
+
+
+def remove_synonyms(base: KnowledgeBase, actor: User, term: str) -> None:
+    require(actor, "admin")
+    base.remove_synonyms(term)
+    with base.database.write() as connection:
+        audit.record(connection, actor, "synonyms", f"- {one_line(term)}")
