@@ -29,8 +29,10 @@ def _options(names: tuple[str, ...] | list[str], **settings: Any) -> Callable[[C
 
 def _line(issue: "Issue") -> str:
     state = f"fixed in {', '.join(issue.fixed_in)}" if issue.fixed_in and issue.status == "fixed" else issue.status
-    where = " ".join(filter(None, [issue.product, issue.component if issue.component != issue.product else None]))
-    return f"{bold(f'{issue.id:<8}')} {safe(' '.join(issue.symptom.split())[:160])} {dim(f'({where}: {state})' if where else f'({state})')}"
+    component = (issue.component or "").removeprefix(issue.product or "").strip()
+    where = " ".join(filter(None, [issue.product, component]))
+    about = dim(f"({where}: {state})" if where else f"({state})")
+    return f"{bold(f'{issue.id:<8}')} {safe(' '.join(issue.symptom.split())[:160])} {about}"
 
 
 def _report(issue: "Issue", as_json: bool) -> None:
@@ -43,7 +45,7 @@ def _report(issue: "Issue", as_json: bool) -> None:
 @click.option("--csv", "as_csv", is_flag=True, help="Write every match as CSV.")
 @json_option
 @click.pass_context
-def issues(context: click.Context, limit: int, as_csv: bool, as_json: bool, **filters: tuple[str, ...]) -> None:
+def issues(context: click.Context, /, limit: int, as_csv: bool, as_json: bool, **filters: tuple[str, ...]) -> None:
     """List known issues, or show and change one."""
     if context.invoked_subcommand:
         return
@@ -222,7 +224,10 @@ def link(
 @json_option
 def reply(target: str, language: Any, version: str | None, form: str, as_json: bool) -> None:
     """Print a reply for a customer, from public text alone: kb reply KB-123 --version 7.1.2"""
-    ready = open_base().issues.reply(target, language, version)
+    base = open_base()
+    ready = base.issues.reply(target, language, version)
+    if not base.settings.base_url:
+        click.secho("Set KB_BASE_URL to the site's address to make the link whole.", fg="yellow", err=True)
     print_json(ready) if as_json else click.echo(safe(getattr(ready, form)))
 
 

@@ -1,5 +1,6 @@
 """Links between tickets and answers. They are for staff alone: callers check that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
@@ -47,7 +48,7 @@ def find_target(connection: Connection, link: str, staff: bool) -> Target:
     return Target(_passage_around(connection, rows, anchor), anchor, False)
 
 
-def _passage_around(connection: Connection, rows: list[Row], anchor: str) -> Row:
+def _passage_around(connection: Connection, rows: Sequence[Row], anchor: str) -> Row:
     """An anchor can name a heading, or a block that a later edition joined to the passage before it."""
     posts = [(None, connection.scalar(select(documents.c.html).where(documents.c.id == rows[0].document_id)))]
     posts += connection.execute(

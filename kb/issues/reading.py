@@ -148,7 +148,8 @@ def branches(connection: Connection, reference: str, staff: bool) -> list[Branch
     row = issue_row(connection, reference, staff)
     found, fixes = as_issue(row, staff), fix_dates(row, staff)
     named = [one for one in (*found.fixed_in, *found.affected_versions) if versions.parsed(one)]
-    known = dict.fromkeys(named, (None, "")) | releases(connection, found.product, staff)
+    known: Releases = dict.fromkeys(named, (None, ""))
+    known |= releases(connection, found.product, staff)
     ordered = sorted(filter(versions.parsed, known), key=versions.version_order)
     touched = {versions.branch_of(one) for one in named}
     result = [

@@ -1,5 +1,7 @@
 """What changes between two versions of a product, by its release notes."""
 
+import re
+
 from sqlalchemy import Connection
 
 from corpus.fingerprints import without_trailer
@@ -10,6 +12,8 @@ from kb.issues import reading
 from kb.issues.views import Change, UpgradeReport
 from kb.passage_rows import section_of, visible_passages
 from kb.tables import passages
+
+_REMARK = re.compile(r"(?:注意|[说說]明|提示|note)\s*[:：]", re.IGNORECASE)
 
 
 def report(connection: Connection, product: str, start: str, end: str, staff: bool) -> UpgradeReport:
@@ -49,6 +53,8 @@ def _compatibility(connection: Connection, product: str, start: str, end: str, s
     query = visible_passages(staff).where(reading.of_product(product), passages.c.item_class == "compatibility")
     same: dict[str, dict[str, Change]] = {}
     for row in connection.execute(query.where(passages.c.version.is_not(None)).order_by(passages.c.id)):
+        if _REMARK.match(row.text):
+            continue
         change = Change(without_trailer(row.text), section_of(row), row.version, url_of(row.address, row.anchor))
         same.setdefault(row.fingerprint, {}).setdefault(row.version, change)
     changes = [
