@@ -150,11 +150,19 @@ def revise(connection: Connection, thread: Row, reply: Row | None, fields: Value
     store(connection, [Edition(document, prepared, columns, thread.id)], urgent=True)
 
 
-def queue(connection: Connection, ids: Iterable[int], *, urgent: bool = False) -> None:
+def queue(connection: Connection, ids: Iterable[int], *, urgent: bool = False, only_adds: bool = False) -> None:
     """After any change to these documents: redraws their known issues, and queues them for the index."""
     if rows := [{"document_id": one, "urgent": urgent} for one in ids]:
         syncing.sync(connection, [row["document_id"] for row in rows])
+        if not only_adds:  # the caller's promise that nothing was hidden or reworded
+            # A duplicate's title finds its original only while everyone may read it.
+            changed = {row["document_id"] for row in rows}
+            closed = select(*documents.c["id", "duplicate_id"]).where(documents.c.duplicate_id.is_not(None))
+            rows += [
+                rows[0] | {"document_id": original} for one, original in connection.execute(closed) if one in changed
+            ]
         connection.execute(insert(index_queue), rows)
+        tallies.note_change(connection, only_adds=only_adds)
 
 
 def recount(connection: Connection, ids: Sequence[int]) -> None:
