@@ -15,6 +15,7 @@ from corpus.model import Document, Reply
 from corpus.passages import Passage
 from corpus.preparing import OPENING, Prepared, prepare
 from indexer.entries import label
+from kb import tallies
 from kb.addresses import reply_is_visible
 from kb.community.tables import overlays
 from kb.database import Row
