@@ -10,7 +10,7 @@ from corpus.issue_facts import MAX_FACT
 from corpus.model import Document, Kind
 from corpus.preparing import prepare
 from kb import hints, storing
-from kb.addresses import address_of, document_is_visible
+from kb.addresses import address_of, document_is_visible, reply_is_visible
 from kb.database import Row, now
 from kb.errors import KnowledgeBaseError, NotFound
 from kb.inserting import insert_all
@@ -128,9 +128,7 @@ def create_from(connection: Connection, link: str, fields: Fields) -> int:
     connection.execute(insert(issue_keys).values(key=key, issue_id=issue_id))
     storing.queue(connection, [thread.id], urgent=True)
     accepted = select(passages.c.text).join(replies).where(replies.c.document_id == thread.id, replies.c.accepted)
-    text = connection.scalar(
-        accepted.where(~replies.c.staff_only, replies.c.withdrawn.is_(None)).order_by(passages.c.id)
-    )
+    text = connection.scalar(accepted.where(reply_is_visible(staff=False)).order_by(passages.c.id))
     return edit(connection, issue_id, {"workaround": text and text[:MAX_FACT], **fields})
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from corpus import issue_facts
 from corpus.fingerprints import fingerprint, flattened, without_trailer
+from kb.addresses import document_is_visible
 from kb.database import Row
 from kb.issues.tables import issue_keys
 from kb.issues.views import IssueStatus
@@ -39,7 +40,7 @@ def mentions_in(connection: Connection, ids: Sequence[int]) -> Iterator[Found]:
         "id", "key", "address", "title", "kind", "product", "version", "state", "date", "details", "staff_only"
     ]
     rows = connection.execute(
-        select(*columns).where(documents.c.id.in_(ids), documents.c.withdrawn.is_(None), wanted)
+        select(*columns).where(documents.c.id.in_(ids), document_is_visible(staff=True), wanted)
     ).all()
     if not rows:
         return

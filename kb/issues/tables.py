@@ -15,7 +15,7 @@ issues = table(
     Column("staff_status", Text),
     flag("verified"),
     Column("obsolete", Text),  # why
-    Column("merged_into", Integer, ForeignKey("issues.id")),
+    Column("merged_into", Integer, ForeignKey("issues.id"), index=True),
     flag("watched"),  # someone waits for news of it
 )
 
