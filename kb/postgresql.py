@@ -5,8 +5,8 @@ from typing import Any
 import psycopg
 from psycopg.abc import Buffer
 from psycopg.types.string import StrDumperUnknown
-from sqlalchemy import Engine, event
-from sqlalchemy.dialects.postgresql.base import PGTypeCompiler
+from sqlalchemy import Engine, Integer, event
+from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg
 
 from kb.errors import KnowledgeBaseError
 
@@ -16,15 +16,16 @@ class _TextWithoutNul(StrDumperUnknown):
         return super().dump(obj.replace("\0", "\ufffd"))
 
 
-class _WideIntegers(PGTypeCompiler):
-    """A number in an address or a dump may need 64 bits, and parameters are cast to their column's type."""
-
-    def visit_integer(self, type_: Any, **options: Any) -> str:
-        return "BIGINT"
+class _Compiler(PGCompiler_psycopg):
+    def render_bind_cast(self, type_: Any, dbapi_type: Any, sqltext: str) -> str:
+        """Looking up an id beyond 32 bits should find nothing, where a cast would fail."""
+        if isinstance(dbapi_type, Integer):
+            return sqltext
+        return super().render_bind_cast(type_, dbapi_type, sqltext)  # type: ignore[no-untyped-call]
 
 
 def adapt(engine: Engine) -> None:
-    engine.dialect.type_compiler_instance = _WideIntegers(engine.dialect)
+    engine.dialect.statement_compiler = _Compiler
     event.listen(engine, "do_connect", _set_defaults)
     event.listen(engine, "connect", _set_up)
 

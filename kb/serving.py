@@ -1,19 +1,28 @@
 """Run the site on gunicorn."""
 
+import logging
 import multiprocessing
 import os
+import shutil
+import signal
 import socket
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import gunicorn.http.message
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 from gunicorn.util import import_app
 
-from kb.errors import KnowledgeBaseError
+from kb.errors import KnowledgeBaseError, Unavailable
+from kb.operations import logs
 
 APP = "web:create_app()"
 _MAX_REQUEST_LINE = 3 * 64 * 1024 + 4096  # the longest query, percent-encoded
+_GRACE_SECONDS = 30  # for requests in flight after SIGTERM
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
@@ -29,31 +38,64 @@ class _Server(BaseApplication):  # type: ignore[misc]
         return import_app(APP)
 
 
+class _Log(Logger):  # type: ignore[misc]
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        logs.start()
+
+
 def _prepare() -> None:
     from kb import KnowledgeBase
 
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    logs.start()
     try:
         with KnowledgeBase() as base:
-            base.search("")
+            try:
+                base.search("")
+            except Unavailable as error:
+                logging.getLogger(__name__).warning("starting all the same, but %s", error)
             if meaning := base.understanding.meaning:
                 meaning.encoder()  # downloads the model
     except KnowledgeBaseError as error:
         sys.exit(f"Error: {error}")
 
 
+def _prepare_in_child() -> None:
+    """Migrations and rebuilds may outlast a worker's time to start. In a child, they leave no threads to be forked."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    preparation = multiprocessing.Process(target=_prepare)
+    preparation.start()
+    try:
+        preparation.join()
+    finally:
+        preparation.terminate()
+    if preparation.exitcode:
+        sys.exit(1)
+
+
+@contextmanager
+def _shared_metrics() -> Iterator[None]:
+    """Workers count in mapped files. In memory if possible: on a full disk, writing to one kills the process."""
+    owner = os.getpid()
+    folder = tempfile.mkdtemp(prefix="jiehuo-metrics-", dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None)
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+    try:
+        yield
+    finally:
+        if os.getpid() == owner:  # workers leave through here too
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def serve(host: str, port: int, workers: int | None) -> None:
+    level = logs.level()
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise KnowledgeBaseError(
             f"can't listen on {host} port {port}: {error.strerror}; choose another --port"
         ) from None
-    # Migrations and rebuilds may outlast a worker's time to start. In a child, they leave no threads to be forked.
-    preparation = multiprocessing.Process(target=_prepare)
-    preparation.start()
-    preparation.join()
-    if preparation.exitcode:
-        sys.exit(1)
+    _prepare_in_child()
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     # gunicorn offers 8 KB or no limit at all.
     gunicorn.http.message.MAX_REQUEST_LINE = _MAX_REQUEST_LINE
@@ -64,9 +106,12 @@ def serve(host: str, port: int, workers: int | None) -> None:
         "threads": 4,
         "limit_request_line": _MAX_REQUEST_LINE,
         "timeout": 120,  # a worker may have a model to load
-        "graceful_timeout": 10,
+        "graceful_timeout": _GRACE_SECONDS,
+        "forwarded_allow_ips": "",  # gunicorn would believe loopback; KB_TRUSTED_PROXIES decides instead
+        "logger_class": _Log,
         "control_socket_disable": True,
-        "loglevel": "warning",
+        "loglevel": level,
         "when_ready": lambda _: print(f"Jiehuo is at {address} (Ctrl+C stops it)", flush=True),
     }
-    _Server(options).run()
+    with _shared_metrics():
+        _Server(options).run()

@@ -1,9 +1,11 @@
 import json
 import os
+import secrets
 
 import pytest
 from hypothesis import settings
 
+from indexer.engines import Cluster
 from kb import KnowledgeBase
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -21,8 +23,45 @@ def environment(tmp_path_factory):
         yield
 
 
+def pytest_addoption(parser):
+    parser.addoption("--servers", action="store_true", help="keep `base` in PostgreSQL and OpenSearch")
+
+
+def _server(variable):
+    return os.environ.get(variable) or pytest.skip('needs .ci/servers start && eval "$(.ci/servers env)"')
+
+
 @pytest.fixture
-def base(tmp_path):
+def postgresql_url():
+    """Of an empty database."""
+    server, name = _server("TEST_POSTGRESQL_URL"), f"test_{secrets.token_hex(6)}"
+    import psycopg
+
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield f"{server.rpartition('/')[0]}/{name}"
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def cluster():
+    """OpenSearch. The indexes that a test makes are deleted after it."""
+    cluster = Cluster(_server("TEST_OPENSEARCH_URL"))
+    from indexer.engines.opensearch_client import client_for
+
+    client = client_for(cluster)
+    before = client.call("GET", "jiehuo-*/_alias")
+    yield cluster
+    for index in client.call("GET", "jiehuo-*/_alias").keys() - before.keys():
+        client.call("DELETE", index)
+
+
+@pytest.fixture
+def base(tmp_path, request, monkeypatch):
+    if request.config.getoption("servers"):
+        monkeypatch.setenv("KB_DATABASE_URL", request.getfixturevalue("postgresql_url"))
+        monkeypatch.setenv("KB_OPENSEARCH_URL", request.getfixturevalue("cluster").url)
+        monkeypatch.setenv("KB_ENGINE", "opensearch")
     with KnowledgeBase(tmp_path / "home") as base:
         yield base
 

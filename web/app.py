@@ -5,7 +5,7 @@ from importlib.metadata import version
 from apiflask import APIFlask
 
 from kb import KnowledgeBase
-from web import api, assets, context, errors, i18n, pages, security, templating
+from web import api, assets, context, errors, i18n, operations, pages, security, templating
 
 # A 64 KB query grows up to sixfold when it is escaped for JSON or a form.
 MAX_REQUEST_BYTES = 448 * 1024
@@ -28,6 +28,7 @@ def create_app(base: KnowledgeBase | None = None) -> APIFlask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.url_map.merge_slashes = False  # its redirect is built from the Host header
 
+    operations.init_app(app, base)
     context.init_app(app, base)
     security.init_app(app)
     i18n.init_app(app)

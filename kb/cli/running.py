@@ -57,8 +57,7 @@ def reindex(as_json: bool) -> None:
     """Rebuild the search index from the database. The old one serves meanwhile."""
     base = open_base()
     base.index.rebuild()
-    live = base.index.live()
-    size, engine = live.engine.searcher().size, live.stamp.engine
+    size, engine = base.index.size(), base.index.live().stamp.engine
     print_json({"passages": size, "engine": engine}) if as_json else click.echo(
         f"Indexed {counted(size, 'passage')} with {engine}."
     )

@@ -27,7 +27,7 @@ function makeOption({ text, url }, index) {
   option.textContent = text;
   option.addEventListener("click", () => {
     close();
-    location.assign(url);
+    location.assign(query.dataset.suggest.replace(/\/api\/v1\/suggest$/, "") + url); // under the site's path prefix
   });
   return option;
 }
