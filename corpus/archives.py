@@ -10,13 +10,15 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
+from corpus.files import decoded_name
 from corpus.model import Unreadable
 
 MAX_RATIO = 200  # text packs about 10 to 1
 FREE_BYTES = 256 * 2**20  # anything may expand to this much
 MAX_MEMBERS = 500_000
+_UTF8_NAME = 0x800  # a flag of a zip member
 
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -112,15 +114,31 @@ def _copied(
 
 def _zip_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
     with zipfile.ZipFile(path) as archive:
-        for member in archive.infolist():
-            if not member.is_dir():
-                yield member.filename, archive.open(member)
+        members = [member for member in archive.infolist() if not member.is_dir()]
+        # Chinese Windows writes names in GBK or Big5, unmarked. Taken together, they show which.
+        unmarked = [one.filename for one in members if not one.flag_bits & _UTF8_NAME and not one.filename.isascii()]
+        names = dict(zip(unmarked, decoded_name("\n".join(unmarked).encode("cp437")).split("\n"), strict=False))
+        for member in members:
+            yield names.get(member.filename, member.filename), archive.open(member)
+
+
+class _StrictTarInfo(tarfile.TarInfo):
+    """`tarfile` takes a missing or damaged header for the end of the archive."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        try:
+            return super().frombuf(buf, encoding, errors)
+        except tarfile.HeaderError:
+            if buf != bytes(tarfile.BLOCKSIZE):
+                raise EOFError from None
+            raise
 
 
 def _tar_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
     with (
         decompressed(path.open("rb"), path.stat().st_size) as stream,
-        tarfile.open(fileobj=stream, mode="r|") as archive,
+        tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictTarInfo) as archive,
     ):
         for member in archive:
             if member.isfile() and (content := archive.extractfile(member)):

@@ -17,12 +17,15 @@ _ORDINAL = re.compile(r"\d+[.、)）]?")
 _SHORT_LIST = 300  # characters; a shorter list in prose is one thought
 _MAX_LABEL = 40
 _MAX_SPAN = 100
+_MAX_LEAD_IN = 80
+_MAX_HEADER_ROWS = 4
+_MAX_COLUMN_NAME = 100  # it is repeated in every row
 
 
 @dataclass(slots=True)
 class Block:
     node: LexborNode
-    role: Literal["heading", "prose", "item", "row"]
+    role: Literal["heading", "label", "prose", "item", "row"]  # a label leads in to items, as their heading
     section: tuple[str, ...]
     text: str
     cells: list[Cell] | None = None
@@ -51,7 +54,7 @@ class _Walker:
             if tag in _CONTAINERS:
                 self.walk(node, labels)
             elif tag == "table":
-                self.table(node, labels)
+                self.table(node, self.introduced(labels))
             elif not (text := text_of(node)):
                 continue
             elif tag in _HEADINGS:
@@ -59,9 +62,17 @@ class _Walker:
             elif tag == "summary" or (tag == "p" and _acts_as_heading(node, text)):
                 self.heading(node, 7, text)
             elif tag in ("ul", "ol") and (self.itemised or len(text) > _SHORT_LIST):
-                self.items(node, labels)
+                self.items(node, self.introduced(labels) if self.itemised else labels)
             else:
                 self.blocks.append(Block(node, "prose", self.section(labels), text))
+
+    def introduced(self, labels: tuple[str, ...]) -> tuple[str, ...]:
+        """Items that each stand alone take a lead-in such as "Fixed in this release:" as their last heading."""
+        last = self.blocks[-1] if self.blocks else None
+        if not (last and last.role == "prose" and last.section == self.section(labels) and _is_lead_in(last.text)):
+            return labels
+        last.role = "label"
+        return (*labels, last.text.rstrip(":： "))
 
     def heading(self, node: LexborNode, level: int, text: str) -> None:
         self.headings = [heading for heading in self.headings if heading[0] < level]
@@ -82,8 +93,8 @@ class _Walker:
             else:
                 inner = labels
                 if own:
-                    self.blocks.append(Block(item, "item", self.section(labels), own))
-                    inner = (*labels, own.split("\n")[0][:80])
+                    self.blocks.append(Block(item, "label" if _is_lead_in(own) else "item", self.section(labels), own))
+                    inner = (*labels, own.split("\n")[0][:_MAX_LEAD_IN].rstrip(":： "))
             for part in nested:
                 (self.table if part.tag == "table" else self.items)(part, inner)
 
@@ -91,12 +102,19 @@ class _Walker:
         names: list[str] = []
         above: dict[int, tuple[int, str]] = {}
         in_header = True
-        for row in [row for part in table.iter() for row in part.iter() if row.tag == "tr"]:
+        for caption in table.iter():
+            if caption.tag == "caption" and (text := text_of(caption)):
+                labels = (*labels, " ".join(text.split())[:300])
+        rows = [row for part in table.iter() for row in part.iter() if row.tag == "tr"]
+        for number, row in enumerate(rows):
             values = _row_values(row, above)
+            # Some tables are all header cells, and their text must still be found.
+            in_header = in_header and number < min(_MAX_HEADER_ROWS, len(rows) - 1)
             in_header = in_header and all(cell.tag == "th" for cell in row.iter())
             if in_header:
                 upper = names + [""] * len(values)
                 names = [f"{a} {b}".strip() if a != b else b for a, b in zip(upper, values, strict=False)]
+                names = [name[:_MAX_COLUMN_NAME] for name in names]
                 continue
             named = zip(names + [""] * len(values), values, strict=False)
             cells = [(name, value) for name, value in dict.fromkeys(named) if value]
@@ -123,17 +141,22 @@ def _row_values(row: LexborNode, above: dict[int, tuple[int, str]]) -> list[str]
     for cell in row.iter():
         fill_from_above()
         text = " ".join(text_of(cell).split())
-        for _ in range(_span(cell, "colspan")):
-            if (rows := _span(cell, "rowspan")) > 1:
+        spans = cell.attributes
+        for _ in range(_span(spans.get("colspan"))):
+            if (rows := _span(spans.get("rowspan"))) > 1:
                 above[len(values)] = (rows - 1, text)
             values.append(text)
     fill_from_above()
     return values
 
 
-def _span(cell: LexborNode, name: str) -> int:
-    value = cell.attributes.get(name) or ""
-    return min(max(int(value), 1), _MAX_SPAN) if re.fullmatch("[0-9]{1,4}", value) else 1
+def _span(value: str | None) -> int:
+    return min(max(int(value), 1), _MAX_SPAN) if value and re.fullmatch("[0-9]{1,4}", value) else 1
+
+
+def _is_lead_in(text: str) -> bool:
+    """One short sentence that says nothing without what follows."""
+    return len(text) <= _MAX_LEAD_IN and text.endswith((":", "：")) and not re.search(r"[。\n]|\. ", text)
 
 
 def _is_label(text: str) -> bool:

@@ -31,12 +31,23 @@ def load(text: str) -> tuple[Any, bool]:
         try:
             return json.loads(text), False
         except json.JSONDecodeError:
-            return json.loads(_escape_stray_quotes(text), strict=False), True
+            return json.loads(_escape_stray_quotes(text), strict=False, object_pairs_hook=_each_once), True
     except json.JSONDecodeError as error:
-        cause = "it is cut short" if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip() else ""
+        runs_out = error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip()
+        is_closed = text.rstrip().endswith(("}", "]"))
+        cause = ("it is cut short" + ", or has a stray comma or quote" * is_closed) if runs_out else ""
         raise Unreadable(f"damaged JSON: {cause or error.msg}", f"line {error.lineno}, column {error.colno}") from None
     except RecursionError:
         raise Unreadable("JSON nested too deeply") from None
+    except ValueError:
+        raise Unreadable("damaged JSON: a number is too long") from None
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A second field of one name would replace the first, and may be part of its text."""
+    if len(fields := dict(pairs)) < len(pairs):
+        raise Unreadable("damaged JSON: unescaped quotes make a field appear twice")
+    return fields
 
 
 def _escape_stray_quotes(text: str) -> str:
@@ -51,10 +62,14 @@ def _escape_stray_quotes(text: str) -> str:
             del open_brackets[-1:]
         elif char == '"' and open_brackets:
             ends = _ENDS["key" if open_brackets[-1] == "{" and previous != ":" else open_brackets[-1]]
+            before = len(stray)
             for stop in _STRING_STOP.finditer(text, at):
                 at = stop.end()
                 if stop[0] == '"':
                     if ends.match(text, at):
+                        # After an odd number, this one may close a quotation, as in a text that quotes JSON.
+                        if (len(stray) - before) % 2:
+                            raise json.JSONDecodeError("an unescaped quote hides where the text ends", text, stray[-1])
                         break
                     stray.append(stop.start())
         previous = char

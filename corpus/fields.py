@@ -37,8 +37,9 @@ class _Fields:
 
     def words(self, name: str) -> list[str]:
         value = self._values.get(name, [])
-        items = value if isinstance(value, list) else re.split("[,，、;；]", str(value))
-        return [word for item in items if (word := str(item).strip())]
+        items = value if isinstance(value, list | dict) else re.split("[,，、;；]", str(value))
+        names = (item.get("name") if isinstance(item, dict) else item for item in items)
+        return [word for name in names if isinstance(name, str | int | float) and (word := str(name).strip())]
 
     def texts(self, name: str) -> list[str]:
         value = self._values.get(name, [])
@@ -52,7 +53,7 @@ class _Fields:
         return Attachment(self.text("reference") or "", self.text("name") or "file", data)
 
     def number(self, name: str) -> int:
-        value = self.text(name) or "0"
+        value = (self.text(name) or "0").removesuffix(".0")  # as pandas writes a column with gaps
         if not re.fullmatch(r"-?\d{1,9}", value):
             raise Unreadable(f'"{name}" must be a whole number')
         return int(value)
@@ -81,6 +82,9 @@ def document_from(values: Any) -> Document:
     fields = _Fields(values)
     if missing := {"title", "body"} - {str(name).lower() for name in values}:
         raise Unreadable(f'"{max(missing)}" is missing')
+    replies = [_reply(reply, number) for number, reply in enumerate(fields.each("replies"), 1)]
+    if len({reply.id for reply in replies}) < len(replies):
+        raise Unreadable('two replies have the same "id"')
     return Document(
         title=fields.text("title") or "",
         body=fields.text("body") or "",
@@ -107,7 +111,7 @@ def document_from(values: Any) -> Document:
         attachments=[one.attachment() for one in fields.each("attachments")],
         original=fields.text("original"),
         comments=fields.comments(),
-        replies=[_reply(reply, number) for number, reply in enumerate(fields.each("replies"), 1)],
+        replies=replies,
     )
 
 

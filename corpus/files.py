@@ -24,6 +24,11 @@ def _decoded(data: bytes) -> charset_normalizer.CharsetMatch:
     return match
 
 
+def decoded_name(data: bytes) -> str:
+    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS[:1] + ENCODINGS[2:]).best()
+    return data.decode(errors="backslashreplace") if match is None else str(match)
+
+
 @dataclass
 class File:
     name: str  # its path inside the import, with forward slashes

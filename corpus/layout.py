@@ -13,7 +13,7 @@ _STEP = re.compile(r"\s*(?:\d{1,3}(?:[.)]\s+|[、．）]\s*)|[（(]\d{1,3}[)）]
 _RULE = re.compile(r"[\s|:+=-]+")
 _ORDINAL_CELL = re.compile(r"\d+[.、)）]?")
 _SENTENCE_MARK = re.compile(r"[。；！，]|[.;!,:：]$|https?://")
-_ADDRESS = re.compile(r"https?://[A-Za-z0-9./?=#%_~+-]*[A-Za-z0-9/]")
+_ADDRESS = re.compile(r"https?://(?:[A-Za-z0-9./?=#%_~+:@-]|&amp;)*[A-Za-z0-9/]")  # in escaped text
 _MAX_HEADING = 40
 
 

@@ -1,6 +1,7 @@
 """Markdown or HTML from anyone, as HTML that is safe to put in a page."""
 
 import re
+from collections import Counter
 
 import comrak
 import nh3
@@ -9,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from corpus.model import Markup, Unreadable
 
 MAX_DEPTH = 200
+_MAX_INLINE_DEPTH = 5000  # old pages leave many a <font> open
 
 BLOCK_TAGS = frozenset(
     "blockquote caption dd details div dl dt figcaption figure h1 h2 h3 h4 h5 h6 hr li ol p pre section summary "
@@ -16,9 +18,14 @@ BLOCK_TAGS = frozenset(
 )
 _KEPT = BLOCK_TAGS | set("a b br code del em i img ins kbd mark s small strong sub sup u".split())
 _DROPPED = set("article aside big center col colgroup font footer header main nav span strike tt".split())
+# Shown as text, as on GitHub. comrak's own filter for them takes quadratic time.
+_AS_TEXT = frozenset("iframe noembed noframes plaintext script style textarea title xmp".split())
 _TAG = re.compile(r"<(/?([A-Za-z][\w:-]*))")
 _WRAPPER = re.compile(r"</[A-Za-z][\w:-]*")
-_NESTING = re.compile(r"<(/?)(?:div|blockquote|ul|ol|table|section|details|dl|figure)\b", re.IGNORECASE)
+_CONTAINERS = frozenset("div blockquote ul ol table section details dl figure".split())
+_NEED_NO_END = frozenset(
+    "area base br col dd dt embed hr img input li link meta option p param source tbody td th thead tr wbr".split()
+)
 
 _cleaner = nh3.Cleaner(
     tags=set(_KEPT),
@@ -36,7 +43,7 @@ _cleaner = nh3.Cleaner(
     link_rel="nofollow noopener noreferrer",
 )
 _extensions = comrak.ExtensionOptions()
-for _name in ("table", "strikethrough", "autolink", "cjk_friendly_emphasis", "tagfilter"):
+for _name in ("table", "strikethrough", "autolink", "cjk_friendly_emphasis"):
     setattr(_extensions, _name, True)
 _rendering = comrak.RenderOptions()
 _rendering.unsafe_ = True  # raw HTML passes, since the cleaner follows
@@ -56,24 +63,31 @@ def to_html(body: str, markup: Markup) -> str:
 
 def _keep_placeholders(html: str) -> str:
     """People write <table_name> and List<String> in prose. A tag that is unknown and never closed is text."""
-    closed = {tag[2:].lower() for tag in _WRAPPER.findall(html)} | _KEPT | _DROPPED
+    closed = ({tag[2:].lower() for tag in _WRAPPER.findall(html)} - _AS_TEXT) | _KEPT | _DROPPED
     return _TAG.sub(lambda tag: tag[0] if tag[2].lower() in closed else f"&lt;{tag[1]}", html)
 
 
 def _check_depth(html: str) -> None:
     """HTML parsers take time that grows with the square of the nesting."""
-    depth = 0
-    for closing in _NESTING.findall(html) if html.count("<") > MAX_DEPTH else ():
-        depth = max(depth - 1, 0) if closing else depth + 1
-        if depth > MAX_DEPTH:
-            raise Unreadable(f"blocks nested more than {MAX_DEPTH} deep")
+    unclosed: Counter[str] = Counter()
+    blocks = others = 0
+    for tag in _TAG.finditer(html) if html.count("<") > MAX_DEPTH else ():
+        name, step = tag[2].lower(), -1 if tag[1][0] == "/" else 1
+        if name in _NEED_NO_END or unclosed[name] + step < 0:
+            continue
+        unclosed[name] += step
+        blocks, others = (blocks + step, others) if name in _CONTAINERS else (blocks, others + step)
+        if blocks > MAX_DEPTH or others > _MAX_INLINE_DEPTH:
+            raise Unreadable(f"markup nested more than {MAX_DEPTH} deep")
 
 
 def text_of(node: LexborNode) -> str:
     """A node's text as a reader sees it: a line for each block, and code with its own spacing."""
     if node.tag == "pre":
         return node.text().strip("\n")
-    if not node.css_first(_BREAKS):
+    first = node.first_child
+    is_bare = first is None or (first.next is None and first.is_text_node)  # most cells; a selector costs more
+    if is_bare or not node.css_first(_BREAKS):
         return " ".join(node.text().split())
     return "\n".join(lines_of(list(node.iter(include_text=True))))
 

@@ -58,7 +58,7 @@ def _groups(blocks: list[Block], itemised: bool) -> Iterator[list[Block]]:
             yield group
             group = []
         # A heading with nothing under it would otherwise be lost to search.
-        if block.role != "heading" or following is None or len(following.section) <= len(block.section):
+        if block.role not in ("heading", "label") or following is None or len(following.section) <= len(block.section):
             group.append(block)
     if group:
         yield group
@@ -66,13 +66,15 @@ def _groups(blocks: list[Block], itemised: bool) -> Iterator[list[Block]]:
 
 def _continues(group: list[Block], block: Block, itemised: bool) -> bool:
     last = group[-1]
-    if block.role != last.role or block.role in ("heading", "row") or (block.role == "item" and itemised):
-        return False
-    if block.section != last.section or len(group) == _MAX_GROUP:
+    if block.role not in (("prose",) if itemised else ("prose", "item")) or block.section != last.section:
         return False
     # What a paragraph introduces belongs with it.
-    introduced = block.node.tag == "pre" or last.text.endswith((":", "："))
-    room = MAX_PASSAGE if introduced else _FULL if block.role == "prose" else _FULL // 4
+    leads_in = last.role == "prose" and last.text.endswith((":", "："))
+    if leads_in and len(group) == 1:
+        return True
+    if (block.role != last.role and not leads_in) or len(group) == _MAX_GROUP:
+        return False
+    room = MAX_PASSAGE if leads_in or block.node.tag == "pre" else _FULL if group[0].role == "prose" else _FULL // 4
     return sum(len(member.text) + 1 for member in group) + len(block.text) <= room
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import blake2b
 from html import escape, unescape
 
 from corpus import release_notes
@@ -11,6 +12,7 @@ from corpus.kinds import kind_of
 from corpus.markup import to_html
 from corpus.model import Comment, Document, Kind
 from corpus.passages import Passage, split
+from corpus.templates import without_directives
 
 MAX_TITLE = 300
 OPENING = ""  # stands for the opening post among the ids of replies
@@ -38,9 +40,7 @@ class Prepared:
 def prepare(document: Document, earlier_html: Mapping[str, str] | None = None) -> Prepared:
     """`earlier_html` holds the posts as last stored, whose anchors must last."""
     earlier = earlier_html or {}
-    html = to_html(document.body, document.markup) + _comments(document.comments)
-    headings = [unescape(_TAG.sub("", heading)).strip() for heading in _HEADING.findall(html)]
-    kind = kind_of(document, headings, html[:3000])
+    html, kind = _opening(document)
     itemised = kind is Kind.RELEASE_NOTE
     opening = Post(*split(html, itemised=itemised, earlier_html=earlier.get(OPENING, "")))
     title = " ".join(document.title.split())[:MAX_TITLE] or _first_words(opening)
@@ -57,8 +57,30 @@ def prepare(document: Document, earlier_html: Mapping[str, str] | None = None) -
     return prepared
 
 
+def names_product(document: Document) -> bool:
+    """In a field, or in its title if it is a release note. A folder's name is only a guess."""
+    if document.product:
+        return True
+    title = document.title[:MAX_TITLE]
+    if not (release_notes.TITLE.search(title) or release_notes.VERSION.search(title)):
+        return False
+    return bool(release_notes.identify(title, "", "").product) and _opening(document)[1] is Kind.RELEASE_NOTE
+
+
 def reply_anchor(reply_id: str) -> str:
-    return "r-" + re.sub(r"[^A-Za-z0-9]", "_", reply_id)[:60]
+    name = re.sub(r"[^A-Za-z0-9]", "_", reply_id)
+    # Spelled this way, 一楼 and 二楼 would be the same.
+    is_distinct = reply_id.isascii() and len(name) <= 60
+    return "r-" + (name if is_distinct else blake2b(reply_id.encode(), digest_size=6).hexdigest())
+
+
+def _opening(document: Document) -> tuple[str, Kind]:
+    # In a person's question, template syntax is what is asked about.
+    is_page = document.markup == "markdown" and document.kind is not Kind.THREAD and not document.replies
+    body = without_directives(document.body) if is_page else document.body
+    html = to_html(body, document.markup) + _comments(document.comments)
+    headings = [unescape(_TAG.sub("", heading)).strip() for heading in _HEADING.findall(html)]
+    return html, kind_of(document, headings, html[:3000])
 
 
 def _first_words(post: Post) -> str:
@@ -72,7 +94,7 @@ def _read_release(prepared: Prepared, file: str) -> None:
     prepared.product = prepared.product or release.product
     prepared.version = (prepared.version or "").lstrip("vV") or release.version
     prepared.date = prepared.date or release.date
-    release_notes.classify(passages, prepared.version, prepared.date)
+    release_notes.classify(passages, release_notes.Release(prepared.product, prepared.version, prepared.date))
 
 
 def _comments(comments: list[Comment]) -> str:

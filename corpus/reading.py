@@ -1,5 +1,6 @@
 """Give each file to the reader that recognises its content."""
 
+import logging
 import lzma
 import zlib
 from collections import defaultdict
@@ -64,3 +65,6 @@ def _guarded(name: str, read: Callable[[], Iterator[Record]]) -> Iterator[Record
         yield Notice(Outcome.SKIPPED, f"starts as {error.encoding} text, then has bytes that are not", file=name)
     except OSError as error:
         yield Notice(Outcome.SKIPPED, f"can't be read: {error.strerror or error}", file=name)
+    except Exception as error:  # a shape that no reader foresaw must not cost the other files
+        logging.getLogger(__name__).debug("reading %s failed", name, exc_info=True)
+        yield Notice(Outcome.SKIPPED, f"has unexpected content ({type(error).__name__}: {error})"[:300], file=name)

@@ -19,7 +19,12 @@ VERSION = re.compile(
     r"(?:[ .-]?((?i:alpha|beta|rc))[ .]?(\d+)?)?(?![\d.]\d)"
 )
 _NUMBERING = re.compile(r"^\d{1,2}(?:\.\d{1,2})*[.、]?\s+(?=[^\s(（\d-])")
-_NOT_A_PRODUCT = re.compile(r"(?i)releases?|notes?|docs?|versions?|changelogs?|版本|in|\W*")
+_NOT_A_PRODUCT = re.compile(
+    r"(?i)releases?|notes?|docs?|versions?|changelogs?|版本|文[档檔]|in|src|content|en|cn|zh|(?:en|zh)[_-][a-z]{2,4}"
+    r"|v?[\d.x_-]+|\W*|.*\.(?:zip|tar|tgz|gz|bz2|xz|7z)"
+)
+# What may stand beside the version in a heading that opens a release.
+_BESIDE_VERSION = re.compile(r"(?i)[\W_]+|version|released?|版本|[发發][布佈]")
 
 # The first that matches decides, so 已知问题修复 is a fix and 兼容性问题修复 too.
 _BY_HEADING = [
@@ -65,7 +70,7 @@ def identify(title: str, lead: str, file: str) -> Release:
     name = TITLE.sub("", title[: named.start()] if named else title)
     name = re.sub(r"(?i)^\s*(?:in|for)\s|\s(?:version|release)\s*$|版本\s*$", "", name).strip(" -–—:：[(（【】")
     folders = reversed(PurePosixPath(file).parent.parts)
-    product = next((one for one in (name, *folders) if not _NOT_A_PRODUCT.fullmatch(one)), None)
+    product = next((one for one in (name, *folders) if not _NOT_A_PRODUCT.fullmatch(TITLE.sub("", one))), None)
     return Release(product, version, find_date(f"{title}\n{lead}"))
 
 
@@ -74,15 +79,33 @@ def _spelled(found: re.Match[str]) -> str:
     return number + (f"-{stage.lower()}" if stage else "") + (f".{count}" if count else "")
 
 
-def classify(passages: list[Passage], version: str | None, date: datetime | None) -> None:
+def opens_release(heading: str, product: str | None = None) -> bool:
+    """A heading such as "[2.1.3] - 2024-05-01", and not "2.1 新功能" or "Upgrading from 2.0"."""
+    rest, count = VERSION.subn("", DATE.sub("", heading.replace(product or "", "")), 1)
+    return bool(count) and not _BESIDE_VERSION.sub("", rest)
+
+
+def _release_heading(section: tuple[str, ...], release: Release) -> str | None:
+    exact = (one for one in reversed(section) if opens_release(one, release.product))
+    loose = (
+        one
+        for one in section
+        if release.version is None and VERSION.search(DATE.sub("", one))
+        if not (_NUMBERING.match(one) and class_by_heading((one,)))
+    )
+    return next(exact, None) or next(loose, None)
+
+
+def classify(passages: list[Passage], release: Release) -> None:
     """Give each passage its class and release. In a changelog of many releases, the headings name them."""
+    sections = {passage.section for passage in passages}
+    said = {section: (_release_heading(section, release), class_by_heading(section)) for section in sections}
     for passage in passages:
-        passage.version, passage.date = version, date
-        for heading in passage.section if version is None else ():
-            if found := VERSION.search(DATE.sub("", heading)):
-                passage.version, passage.date = _spelled(found), find_date(heading)
-                break
-        by_heading = class_by_heading(passage.section)
+        heading, by_heading = said[passage.section]
+        passage.version, passage.date = release.version, release.date
+        if heading and (found := VERSION.search(DATE.sub("", heading))):
+            passage.version = _spelled(found)
+            passage.date = find_date(heading) or (release.date if passage.version == release.version else None)
         by_wording = next((one for one, rule in _WORDING_RULES if rule.match(passage.text)), None)
         if by_wording is ItemClass.FIX and by_heading in (None, ItemClass.FEATURE):
             passage.item_class = by_wording

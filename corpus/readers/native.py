@@ -12,18 +12,21 @@ from corpus.fields import document_from
 from corpus.files import MAX_TEXT_BYTES, File
 from corpus.model import Notice, Outcome, Record, Unreadable
 
-_JSON = re.compile(r'\[?\s*\{\s*"')
-_ONE_A_LINE = re.compile(r'\{[ \t]*"')
+_JSON = re.compile(r'(?://.*\n)*+\[?\s*\{\s*"|\[\s*\]\s*\Z|\{\s*\}\s*$', re.MULTILINE)
+_AFTER_A_STRAY_LINE = re.compile(r'.*\n\{[ \t]*".*"body" ?:')
+# Unless its first line stops between two fields, and the next goes on with them.
+_ONE_A_LINE = re.compile(r'\{[ \t]*["}](?!.*[,\[{][ \t]*\n(?:\s+|"))')
 
 
 def recognises(file: File) -> bool:
     # Any JSON that no other reader wants is judged as ours, so that it gets a message and is not read as prose.
-    return bool(_JSON.match(file.head))
+    return bool(_JSON.match(file.head) or _AFTER_A_STRAY_LINE.match(file.head))
 
 
 def read(file: File) -> Iterator[Record]:
     titles: Counter[str] = Counter()
-    for place, value in _lines(file) if _ONE_A_LINE.match(file.head) else _whole(file):
+    is_lines = _ONE_A_LINE.match(file.head) or _AFTER_A_STRAY_LINE.match(file.head)
+    for place, value in _lines(file) if is_lines else _whole(file):
         if isinstance(value, Notice):
             yield value
             continue
@@ -72,4 +75,8 @@ def _whole(file: File) -> Iterator[tuple[str, Any]]:
     if repaired:
         yield "", Notice(Outcome.REPAIRED, damaged_json.REPAIRED)
     for number, record in enumerate(value if isinstance(value, list) else [value], 1):
+        try:
+            orjson.dumps(record)
+        except orjson.JSONEncodeError as error:
+            record = Notice(Outcome.SKIPPED, f"damaged JSON: {error}", f"record {number}")
         yield f"record {number}", record

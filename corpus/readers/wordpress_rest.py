@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from corpus import damaged_json
 from corpus.dates import parse_date
 from corpus.files import File
-from corpus.model import Document, Kind, Notice, Outcome, Record
+from corpus.model import Document, Kind, Notice, Outcome, Record, Withdrawal
 
 _RENDERED = re.compile(r'"(?:guid|title)"\s*:\s*\{\s*"rendered"')
 _BLOCK_END = re.compile(r"(</(p|h[1-6]|pre|li)>)")
@@ -31,17 +31,18 @@ def read(file: File) -> Iterator[Record]:
 
 
 def _record(post: dict[str, Any]) -> Record:
+    site = urlsplit(post.get("link") or "").netloc or None
     if post.get("status", "publish") != "publish":
-        return Notice(Outcome.LEFT_OUT, "unpublished post")
+        return Withdrawal(str(post["id"]), "unpublished post", site)
     if post["content"].get("protected"):
-        return Notice(Outcome.LEFT_OUT, "password-protected post")
+        return Withdrawal(str(post["id"]), "password-protected post", site)
     embedded = post.get("_embedded", {})
     return Document(
         title=html.unescape(re.sub("<[^<>]*>", "", post["title"]["rendered"])),
         body=_with_opening_tags(post["content"]["rendered"]),
         markup="html",
         id=str(post["id"]),
-        site=urlsplit(post.get("link") or "").netloc or None,
+        site=site,
         kind=Kind.ARTICLE,
         date=parse_date(post.get("date_gmt")),
         author=next((author.get("name") for author in embedded.get("author", [])), None),

@@ -39,3 +39,15 @@ def imported(tmp_path_factory):
         return Result(folder)
 
     return read
+
+
+@pytest.fixture
+def read_file(tmp_path):
+    """The records of one file with this content."""
+
+    def read_file(content, name="file.txt"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return list(read_path(path))
+
+    return read_file
