@@ -1,7 +1,7 @@
 """Cut a body into passages: the units that are searched, quoted and linked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -40,11 +40,13 @@ def split(html: str, *, itemised: bool, earlier_html: str = "", prefix: str = ""
     for block in blocks:
         block.node.attrs["id"] = block.anchor
     passages: list[Passage] = []
-    for group in _groups(blocks, itemised):
+    groups = list(_groups(blocks, itemised))
+    for number, group in enumerate(groups):
         first = group[0]
         for block in group[1:]:
             block.node.attrs["class"] = f"{block.node.attrs.get('class') or ''} more".strip()
-        for text in _pieces("\n".join(block.text for block in group)):
+        rows = [] if itemised else _introduced_rows(group, groups[number + 1 : number + _MAX_GROUP])
+        for text in _pieces("\n".join(block.text for block in (*group, *rows))):
             opens = not passages or passages[-1].section != first.section
             cells = first.cells if len(first.text) <= MAX_PASSAGE else None
             passages.append(Passage(first.anchor, first.section, text, cells, opens, first.role in ("item", "row")))
@@ -62,6 +64,16 @@ def _groups(blocks: list[Block], itemised: bool) -> Iterator[list[Block]]:
             group.append(block)
     if group:
         yield group
+
+
+def _introduced_rows(group: list[Block], following: list[list[Block]]) -> Iterable[Block]:
+    """A paragraph that leads in to a table shows its first rows, which are passages of their own too."""
+    last, room = group[-1], _FULL
+    if last.role == "prose" and last.text.endswith((":", "：")):
+        for block, *_ in following:
+            if block.role != "row" or block.section != last.section or (room := room - len(block.text)) < 0:
+                break
+            yield block
 
 
 def _continues(group: list[Block], block: Block, itemised: bool) -> bool:

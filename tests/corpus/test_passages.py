@@ -56,6 +56,10 @@ def test_a_lead_in_is_never_a_passage_alone(follows):
     assert "参数如下" in " ".join([*first.section, first.text])
 
 
+def test_a_paragraph_that_leads_in_to_a_table_shows_its_first_rows():
+    assert texts("集群空闲。耗时如下：\n\n|a|b|\n|-|-|\n|1|2|") == ["集群空闲。耗时如下：\na: 1 | b: 2", "a: 1 | b: 2"]
+
+
 @given(st.lists(st.sampled_from(["句子。", "word ", "长" * 700, "\n\n", "\n\n- 项", "如下：\n\n"]), max_size=30))
 def test_no_text_is_lost_and_no_passage_is_too_long(pieces):
     body = "开头" + "".join(pieces)
