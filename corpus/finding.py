@@ -13,6 +13,7 @@ from corpus.files import File, readable
 from corpus.model import Notice, Outcome, Unreadable
 
 MAX_ARCHIVE_DEPTH = 3
+_DATA_FOLDER_MARK = "index/current.json"  # a site's own files, its secrets among them, are not content
 _CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -64,6 +65,8 @@ def _walk(path: Path, name: PurePosixPath, root: Path) -> Iterator[tuple[Path, P
         # A link in a downloaded folder could point at any file of this machine.
         if path != root and path.is_symlink() and (path.is_dir() or not path.resolve().is_relative_to(root.resolve())):
             yield Notice(Outcome.LEFT_OUT, "a link to a folder, or to a file outside the import", file=readable(name))
+        elif (path / _DATA_FOLDER_MARK).is_file():
+            yield Notice(Outcome.LEFT_OUT, "a Jiehuo data folder", file=readable(name))
         elif path.is_dir():
             for child in sorted(path.iterdir()):
                 if not _is_clutter(child.name):

@@ -54,6 +54,8 @@ def read_questions(path: Path) -> list[Question]:
             if line.strip():
                 row = orjson.loads(line)
                 questions.append(Question(row["query"].strip(), row.get("key") and row["key"].strip(), row.get("set")))
+                if questions[-1].key and holds(questions[-1].key, ""):
+                    raise KnowledgeBaseError(f"{path}, line {number}: the key has no words, so anything would match")
         except (ValueError, KeyError, TypeError, AttributeError):
             raise KnowledgeBaseError(f'{path}, line {number}: expected {{"query": "…", "key": "…"}}') from None
     if not questions:

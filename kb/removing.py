@@ -1,5 +1,6 @@
 """Delete documents for good."""
 
+import os
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, select
@@ -20,7 +21,7 @@ def address_in(reference: str) -> str:
 
 def find_documents(connection: Connection, reference: str) -> list[int]:
     """What a link, a source's name, or the path of an imported file or folder stands for."""
-    path = Path(reference).expanduser().resolve()
+    path = Path(os.path.expanduser(reference)).resolve()  # noqa: PTH111 (pathlib's fails on a name such as ~draft)
     place = sources.c.name + "/" + documents.c.key
     prefix = f"{readable(path)}/"
     wanted = sources.c.name == reference

@@ -24,6 +24,7 @@ def _columns(context: click.Context, option: click.Parameter, pairs: tuple[str, 
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option("--source", metavar="NAME", help="Name the source, so that a later dump updates this one.")
+@click.option("--product", metavar="NAME", help="The product of documents that name none, for product: filters.")
 @click.option("--visibility", type=click.Choice(["public", "staff"]), help="Who may read what comes in.")
 @click.option("--map", "columns", multiple=True, metavar="FIELD=COLUMN", callback=_columns, help="For a sheet.")
 @click.option("--withdraw-absent", is_flag=True, help="Withdraw what a whole dump lacks, however much that is.")
@@ -32,6 +33,7 @@ def _columns(context: click.Context, option: click.Parameter, pairs: tuple[str, 
 def import_(
     paths: tuple[Path, ...],
     source: str | None,
+    product: str | None,
     visibility: Literal["public", "staff"] | None,
     columns: dict[str, str],
     withdraw_absent: bool,
@@ -56,6 +58,7 @@ def import_(
         report = base.import_paths(
             paths,
             source=source,
+            product=product and product.strip(),
             visibility=visibility,
             columns=columns,
             withdraw_absent=withdraw_absent,
@@ -93,7 +96,7 @@ def _print_report(report: "ImportReport", dry_run: bool) -> None:
         click.echo(f"Left out: {safe(cause)} ({count:,})")
     if report.staff_only:
         click.echo(
-            f"Only staff can read {counted(report.staff_only, 'document')}, whose format can't show that it is public. "
+            f"Only staff can read {counted(report.staff_only, 'document')}: nothing says that it is public. "
             "To publish, import again with --visibility public."
         )
     if report.absent:
@@ -130,10 +133,11 @@ def imports(context: click.Context, as_json: bool) -> None:
 
 @imports.command()
 @click.argument("run", type=click.IntRange(1, 2**31 - 1))
-def undo(run: int) -> None:
+@json_option
+def undo(run: int, as_json: bool) -> None:
     """Restore the content as it was before an import."""
     open_base().undo_import(run)
-    click.echo(f"Import {run} is undone.")
+    print_json({"undone": run}) if as_json else click.echo(f"Import {run} is undone.")
 
 
 @click.command()

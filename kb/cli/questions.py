@@ -20,7 +20,9 @@ _public = click.option("--public", is_flag=True, help="See only what an anonymou
 
 
 def _query(words: tuple[str, ...]) -> str:
-    return sys.stdin.buffer.read(2**20).decode(errors="replace") if words == ("-",) else " ".join(words)
+    # In an ASCII locale, Chinese arguments arrive as escaped bytes.
+    data = sys.stdin.buffer.read(2**20) if words == ("-",) else " ".join(words).encode(errors="surrogateescape")
+    return data.decode(errors="replace")
 
 
 @click.command(context_settings=_QUESTION)

@@ -1,15 +1,18 @@
 """One import run: read, compare, store in short batches, and index."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import orjson
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from corpus.files import readable
-from corpus.model import Document, Notice, Outcome, Snapshot, Visibility, Withdrawal
+from corpus.model import Document, Notice, Outcome, Snapshot, Unreadable, Visibility, Withdrawal
+from corpus.preparing import names_product
 from corpus.reading import read_path
 from kb.addresses import address_of
 from kb.database import Database
@@ -33,6 +36,7 @@ class Options:
     columns: Mapping[str, str] = field(default_factory=dict)
     withdraw_absent: bool = False
     dry_run: bool = False
+    product: str | None = None  # for documents that name none
 
 
 class Importer:
@@ -50,7 +54,10 @@ class Importer:
         self._batch_size = 0
         self._batches = 0
         self._hidden: dict[str, str] = {}  # address → why its source hides it
-        self._seen: set[str] = set()
+        self._seen: dict[str, str] = {}  # address → the file that it came from
+        self._reading: set[str] = set()  # the files of the path in hand
+        self._done: set[str] = set()  # and those of earlier paths
+        self._withdrawn: set[int] = set()
         self._checked_sources: set[str] = set()
         self._named_by_path: dict[str, str] = {}
 
@@ -75,9 +82,11 @@ class Importer:
                 self._add(record, folder)
             elif isinstance(record, Withdrawal):
                 self._report.note(Notice(Outcome.LEFT_OUT, record.cause))
-                self._hidden[address_of(self._source(record, folder), record.id)] = record.cause
+                self._hidden[address_of(self._source(record, folder), record.id or record.file)] = record.cause
             else:
                 whole_sources.append(self._source(record, folder))
+        self._done |= self._reading
+        self._reading = set()
         self._flush()
         self._withdraw_hidden()
         if self._report.skipped == skipped_before:
@@ -86,7 +95,7 @@ class Importer:
 
     def _source(self, record: Document | Withdrawal | Snapshot, folder: Path) -> str:
         """A file that is one document belongs to its folder; a file of many is a source itself."""
-        is_file = isinstance(record, Document) and record.id is None
+        is_file = not isinstance(record, Snapshot) and not record.id
         if named := self._options.source or (None if is_file else record.site):
             return named
         file = "" if is_file else record.file
@@ -95,13 +104,18 @@ class Importer:
     def _add(self, document: Document, folder: Path) -> None:
         source, key = self._source(document, folder), document.id or document.file
         address = address_of(source, key)
-        if address in self._seen:
-            if document.id is not None:
-                self._report.note(
-                    Notice(Outcome.SKIPPED, "an earlier record has the same id", f"id {key}", document.file)
-                )
+        file = sys.intern(f"{folder}/{document.file}")
+        if earlier := self._seen.get(address):
+            # One file may be reached twice, as by `kb import docs docs/faq`.
+            if earlier != file or file not in self._done:
+                cause = f"an earlier {'record has the same id' if document.id else 'file has the same name'}"
+                self._report.note(Notice(Outcome.SKIPPED, cause, f"id {key}" if document.id else "", document.file))
             return
-        self._seen.add(address)
+        self._seen[address] = file
+        self._reading.add(file)
+        with suppress(Unreadable):  # reported when the document is prepared
+            if self._options.product and not names_product(document):
+                document.product = self._options.product
         if self._options.visibility == "staff" or (self._options.visibility and not document.visibility_is_stated):
             document.visibility = self._options.visibility or "staff"
         elif document.visibility == "staff" and not document.visibility_is_stated:
@@ -118,6 +132,7 @@ class Importer:
             self._checked_sources.add(source)
             self._refuse_renamed_copy(source, [one for one in batch if one.source == source][:200])
         with self._database.read() as connection:
+            self._keep_staff_only(connection, batch)
             editions = changes.editions_for(connection, batch, self._report)
         if editions and not self._options.dry_run:
             run = self._run()
@@ -126,6 +141,18 @@ class Importer:
             self._batches += 1
             if self._batches % _INDEX_EVERY == 0:
                 self._index.catch_up()
+
+    def _keep_staff_only(self, connection: Connection, batch: list[Incoming]) -> None:
+        """Forgetting --visibility staff the second time must not publish anything."""
+        unstated = {
+            one.address: one.document
+            for one in batch
+            if not (self._options.visibility or one.document.visibility_is_stated or one.document.visibility == "staff")
+        }
+        query = select(documents.c.address).where(documents.c.staff_only, documents.c.withdrawn.is_(None))
+        for address in connection.scalars(query.where(documents.c.address.in_(unstated))):
+            unstated[address].visibility = "staff"
+            self._report.staff_only += 1
 
     def _refuse_renamed_copy(self, source: str, sample: list[Incoming]) -> None:
         """Under a new path, last week's records would all come in a second time."""
@@ -158,6 +185,7 @@ class Importer:
         query = select(documents.c.id, documents.c.address).join(sources).where(sources.c.name == source)
         with self._database.read() as connection:
             rows = connection.execute(query.where(documents.c.withdrawn.is_(None))).all()
+        rows = [row for row in rows if row.id not in self._withdrawn]  # a dry run leaves them in the database
         absent = [row.id for row in rows if row.address not in self._seen]
         if len(absent) > _MOST_ABSENT * len(rows) and not self._options.withdraw_absent:
             self._report.absent += len(absent)
@@ -165,7 +193,8 @@ class Importer:
             self._withdraw(absent, "absent from a whole dump")
 
     def _withdraw(self, ids: list[int], cause: str) -> None:
-        self._report.withdrawn += len(ids)
+        self._withdrawn.update(ids)
+        self._report.withdrawn = len(self._withdrawn)
         for start in range(0, 0 if self._options.dry_run else len(ids), _BATCH_DOCUMENTS):
             run = self._run()
             with self._database.write() as connection:
