@@ -21,6 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer import confidence, ranking
+from indexer.entries import candidate
 from indexer.planning import Plan
 from indexer.ranking import Window
 from kb import KnowledgeBase
@@ -82,7 +83,11 @@ def load_cases(base: KnowledgeBase, path: Path) -> list[Case]:
         query = plan.query([])
         if not query.wanted or not (found := conceiver.searcher.top(query, ranking.WINDOW)):
             continue
-        window = Window(plan, found, partial(meaning.closeness, plan.request.text) if meaning else None)
+        window = Window(
+            plan,
+            [(score, candidate(payload)) for score, payload in found],
+            partial(meaning.closeness, plan.request.text) if meaning else None,
+        )
         with base.database.read() as connection:
             ids = [one.id for one in window.candidates]
             rows = {row.id: row for row in connection.execute(by_ids(True), {"ids": ids})}

@@ -18,7 +18,7 @@ import Stemmer
 
 from indexer.folding import HAN, fold
 
-VERSION = 1  # raise it when terms change, so that indexes rebuild
+VERSION = 2  # raise it when terms change, so that indexes rebuild
 MAX_WORD = 64
 MAX_SENTENCE = 120
 
@@ -26,11 +26,12 @@ _LETTER = rf"[^\W_{HAN}]"
 _RUN = rf"[vV]?\d+(?:\.\d+)+|{_LETTER}+(?:(?<=[A-Za-z])(?:\+\+|(?<![A-Za-z]{{2}})#|'[a-z]{{1,2}}\b)|(?<=\d)\+\+)?"
 _LATIN_RUN = re.compile(_RUN)
 # A stretch is Latin runs with nothing but a space or a joining mark between them.
-_STRETCH = re.compile(rf"([{HAN}]+)|((?:{_RUN})(?:(?:[ ./-]|_+|::)(?:{_RUN}))*)")
+_LATIN_STRETCH = re.compile(rf"(?:{_RUN})(?:(?:[ ./-]|_+|::)(?:{_RUN}))*")
+_STRETCH = re.compile(rf"([{HAN}]+)|({_LATIN_STRETCH.pattern})")
 _TOKEN = re.compile(rf"[{HAN}]+|{_RUN}")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
-_SENTENCE = re.compile(r"[^\n]+?(?:[。！？；]+[”」』）]?|[.!?;](?= [A-Z])|$)", re.MULTILINE)
+_SENTENCE = re.compile(r".(?:[^\n。！？；.!?;]+|[.!?;](?! [A-Z]))*+(?:[。！？；]+[”」』）]?|[.!?;])?")
 _CLAUSE = re.compile(r".*[，、,： ]")
 _IS_HAN = re.compile(f"[{HAN}]")
 _NEVER_JOINED = frozenset("a an and are as at be by for from if in is it of on or that the this to was with".split())
@@ -48,8 +49,10 @@ class Token(NamedTuple):
 class Analysed(NamedTuple):
     tokens: list[str]
     words: list[str]
+    atoms: list[str]
 
 
+@lru_cache(2**14)
 def is_han(text: str) -> bool:
     return _IS_HAN.match(text) is not None
 
@@ -92,6 +95,10 @@ def _is_word(part: str) -> bool:
 def joined(runs: Iterable[str]) -> str:
     """One term for every way of writing a name: BERT Large, bert-large, bertlarge."""
     return stem("".join(runs))
+
+
+def latin_stretches(folded: str) -> Iterator[re.Match[str]]:
+    return _LATIN_STRETCH.finditer(folded)
 
 
 @lru_cache(2**16)
@@ -142,18 +149,25 @@ class Analyser:
         return bool(self._jieba.has_word(word))
 
     def analyse(self, text: str) -> Analysed:
+        return self.analyse_folded(fold(text))
+
+    def analyse_folded(self, folded: str) -> Analysed:
         found: list[str] = []
         words: list[str] = []
-        for han, latin in _STRETCH.findall(fold(text)):
+        atoms: list[str] = []
+        cut = self._jieba.cut_for_search
+        for han, latin in _STRETCH.findall(folded):
             if han:
                 found.append(han)
-                words += self._jieba.cut_for_search(han, False)
+                words += cut(han, False)
+                atoms += han
             else:
                 stems, others = latin_terms(latin)
                 found += stems
+                atoms += stems
                 words += stems
                 words += others
-        return Analysed(found, words)
+        return Analysed(found, words, atoms)
 
 
 @cache

@@ -31,7 +31,7 @@ class Form(NamedTuple):
     is_correction: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Concept:
     text: str
     key: str

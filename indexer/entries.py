@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from enum import IntFlag
 from functools import lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 import orjson
 
 from indexer import pairs
-from indexer.analysis import Analyser, atoms_of, sentence_spans
+from indexer.analysis import Analyser, sentence_spans
 from indexer.engines.protocol import Entry
 from indexer.folding import fold
 
@@ -59,9 +60,10 @@ class Candidate(NamedTuple):
     document: int
     traits: int
     group: str | None
-    facets: list[list[str]]
-    rows: str
+    section: int  # a checksum of its heading
+    facets: str  # a line each: name, tab, value
     lengths: list[int]  # of each row, in words
+    rows: bytes
 
 
 def label(facet: str, value: str) -> str:
@@ -85,31 +87,55 @@ class _Row(NamedTuple):
     length: int
 
 
-def _row(text: str, analyser: Analyser) -> _Row:
-    tokens, words = analyser.analyse(text)
-    key, spaced = " ".join(tokens), " ".join(words)
-    return _Row(f" {key} \t {spaced} \n", spaced, " ".join(atoms_of(key)), len(words))
+def _row(folded: str, analyser: Analyser) -> _Row:
+    tokens, words, atoms = analyser.analyse_folded(folded)
+    spaced = " ".join(words)
+    return _Row(f" {' '.join(tokens)} \t {spaced} \n", spaced, " ".join(atoms), len(words))
 
 
-_repeated_row = lru_cache(256)(_row)  # titles and headings
+@lru_cache(256)
+def _heading_row(text: str, analyser: Analyser) -> tuple[_Row, int]:
+    """With the trait that it gives the passages under it."""
+    folded = fold(text)
+    return _row(folded, analyser), Trait.UNDER_QUESTION.value if _ASKS.search(folded) else 0
+
+
+@lru_cache(1024)
+def _labels(facets: tuple[tuple[str, str], ...], public: bool) -> tuple[str, str]:
+    """For the engine to filter by, and for counting."""
+    labels = [label(*facet) for facet in facets] + [PUBLIC] * public
+    for version in (value for facet, value in facets if facet == "version"):
+        labels += [label("version", version[: stop.start()]) for stop in re.finditer("[.-]", version)]
+    return " ".join(labels), "\n".join(f"{name}\t{' '.join(value.split())}" for name, value in facets)
 
 
 def make_entry(source: Source, analyser: Analyser) -> Entry:
     *outer, heading = [source.title, *source.section]
     product = [value for facet, value in source.facets if facet == "product" and value not in source.title]
-    text = indexed_text(source.text)
-    rows = [_repeated_row(" / ".join([*product, *outer]), analyser), _repeated_row(heading, analyser)]
-    rows += [_row(text[start:end], analyser) for start, end in sentence_spans(source.text)]
-    rows += [_row(hint, analyser) for hint in source.hints[:_MAX_HINTS]]
-    traits = int(source.traits) | (Trait.UNDER_QUESTION.value if _ASKS.search(fold(heading)) else 0)
-    labels = [label(*facet) for facet in source.facets] + [PUBLIC] * source.public
-    for version in (value for facet, value in source.facets if facet == "version"):
-        labels += [label("version", version[: stop.start()]) for stop in re.finditer("[.-]", version)]
-    lines = "".join(row.line for row in rows)
-    payload = [source.id, source.document, traits, source.group, source.facets, lines, [row.length for row in rows]]
-    words = " ".join([*(row.words for row in rows), *pairs.terms(text, analyser), document_word(source.document)])
-    return Entry(source.document, words, " | ".join(row.atoms for row in rows), " ".join(labels), orjson.dumps(payload))
+    context, (heading_row, asks) = (
+        _heading_row(" / ".join(product + outer), analyser)[0],
+        _heading_row(heading, analyser),
+    )
+    text = fold(indexed_text(source.text))
+    rows = [context, heading_row, *[_row(text[start:end], analyser) for start, end in sentence_spans(source.text)]]
+    if source.hints:
+        rows += [_row(fold(hint), analyser) for hint in source.hints[:_MAX_HINTS]]
+    lines, words, atoms, lengths = zip(*rows, strict=True)
+    labels, facets = _labels(tuple(source.facets), source.public)
+    about = (
+        source.id,
+        source.document,
+        source.traits | asks,
+        source.group,
+        crc32(heading_row.line.encode()),
+        facets,
+        lengths,
+    )
+    extra = (document_word(source.document), *(pairs.terms(text, analyser) if "(" in text else ()))
+    payload = b"%s\n%s" % (orjson.dumps(about), "".join(lines).encode())
+    return Entry(source.document, " ".join(words + extra), " | ".join(atoms), labels, payload)
 
 
 def candidate(payload: bytes) -> Candidate:
-    return Candidate(*orjson.loads(payload))
+    about, _, rows = payload.partition(b"\n")
+    return Candidate._make((*orjson.loads(about), rows))

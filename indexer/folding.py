@@ -25,21 +25,23 @@ def opencc_table(name: str) -> dict[str, list[str]]:
 
 
 @cache
-def _table() -> dict[int, str]:
+def _table() -> list[int]:
+    """By code point. A list, because `str.translate` pays for an exception at every character that a dict lacks."""
     codes = [*_FULL_WIDTH, *(code for start, end in _COMPATIBILITY_RANGES for code in range(start, end))]
     step = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in codes if chr(code) not in _SENTENCE_MARKS}
     for name in ("TWVariantsRev", "HKVariantsRev", "TSCharacters"):
         step |= {key: values[0] for key, values in opencc_table(name).items()}
     for pairs in (_RADICALS, _SAME_WORD):
         step |= dict(zip(pairs[::2], pairs[1::2], strict=True))
-    table = {}
+    table = list(range(0x10000))
     for char in step:
         chain = [char]
         while (following := step.get(chain[-1], chain[-1])) not in chain and len(following) == 1:
             chain.append(following)
         # Variants can lead round in a circle (么 → 幺 → 么); all of them then take one spelling.
         circle = chain[chain.index(following) :] if following in chain else chain[-1:]
-        table[ord(char)] = min(circle)
+        table += range(len(table), ord(char) + 1)
+        table[ord(char)] = ord(min(circle))
     return table
 
 

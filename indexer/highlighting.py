@@ -1,14 +1,16 @@
 """Where in a text, as written, a plan's concepts stand."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
-from indexer.analysis import Token, is_han, joined, latin_terms, tokens
+from indexer.analysis import Token, is_han, joined, latin_stretches, latin_terms, tokens
 from indexer.concepts import Concept, Form
 from indexer.folding import fold
 
 Span = tuple[int, int]
+_LONGEST_PHRASE = 12  # words
 _FAINT = 0.45  # weaker alternatives help ranking, but would puzzle a reader
 
 
@@ -20,60 +22,86 @@ class Mark(NamedTuple):
     is_part: bool
 
 
+class _Wanted(NamedTuple):
+    concept: int
+    form: Form
+    is_part: bool
+
+
 class Highlighter:
     def __init__(self, concepts: list[Concept]) -> None:
-        self._by_first: dict[str, list[tuple[int, Form, bool]]] = {}
-        self._chinese: list[tuple[int, Form, bool]] = []
+        self._chinese: list[tuple[str, _Wanted]] = []  # with its first run of characters
+        self._latin: dict[str, list[_Wanted]] = {}  # by its first stem
         for n, concept in enumerate(concepts):
-            forms = [(form, False) for form in concept.forms]
-            forms += [(form, True) for part, _ in concept.parts if len(part.key) > 1 for form in part.forms]
-            for form, is_part in forms:
-                own = form.key == concept.key
-                if form.leaf.weight < _FAINT or (len(form.key) == 1 and not own):
-                    continue
-                if is_han(form.key) and " " not in form.key:
-                    self._chinese.append((n, form, is_part))
+            for han, first, form, is_part in _shown_forms(concept):
+                if han:
+                    self._chinese.append((han, _Wanted(n, form, is_part)))
                 else:
-                    self._by_first.setdefault(form.key.split()[0], []).append((n, form, is_part))
-        self._mixed = [
-            (n, form, is_part, re.compile("".join(_pattern(token) for token in form.key.split())[:-2], re.IGNORECASE))
-            for entries in self._by_first.values()
-            for n, form, is_part in entries
-            if any(map(is_han, form.key))
-        ]
+                    self._latin.setdefault(first, []).append(_Wanted(n, form, is_part))
 
-    def marks(self, text: str) -> Iterator[Mark]:
+    def marks(self, text: str) -> list[Mark]:
         folded = fold(text)
-        for n, form, is_part in self._chinese:
-            at = folded.find(form.key)
+        marks: list[Mark] = []
+        for han, wanted in [pair for pair in self._chinese if pair[0] in folded]:
+            if han != wanted.form.key:
+                marks += [
+                    Mark(found.start(), found.end(), *wanted) for found in _mixed(wanted.form.key).finditer(folded)
+                ]
+                continue
+            at = folded.find(han)
             while at >= 0:
-                yield Mark(at, at + len(form.key), n, form, is_part)
-                at = folded.find(form.key, at + len(form.key))
-        for n, form, is_part, pattern in self._mixed:
-            yield from (Mark(*found.span(), n, form, is_part) for found in pattern.finditer(folded))
-        if self._by_first:
-            yield from self._latin_marks(folded, [token for token in tokens(folded) if not is_han(token.text)])
-
-    def _latin_marks(self, text: str, latin: list[Token]) -> Iterator[Mark]:
-        for at, token in enumerate(latin):
-            written = text[token.start : token.end]
-            for n, form, is_part in self._by_first.get(token.text, ()):
-                run = latin[at : at + form.key.count(" ") + 1]
-                if " ".join(one.text for one in run) == form.key and run[-1].end - token.start < len(form.key) + 12:
-                    yield Mark(token.start, run[-1].end, n, form, is_part)
-            terms = dict.fromkeys(latin_terms(written)[1], token.end)
-            if at + 1 < len(latin) and (after := latin[at + 1]).start - token.end <= 2:
-                terms[joined([written, text[after.start : after.end]])] = after.end
-            for term, end in terms.items():
-                found = self._by_first.get(term, ())
-                yield from (Mark(token.start, end, *entry) for entry in found if entry[1].key == term)
+                marks.append(Mark(at, at + len(han), *wanted))
+                at = folded.find(han, at + len(han))
+        firsts = self._latin.keys()
+        for stretch in latin_stretches(folded) if firsts else ():
+            for term, start, end, following in _places(stretch[0]):
+                if term in firsts:
+                    at = stretch.start()
+                    for wanted in self._latin[term]:
+                        if stop := end if wanted.form.key == term else _phrase_end(wanted.form.key, following):
+                            marks.append(Mark(at + start, at + stop, *wanted))
+        return marks
 
     def spans(self, text: str) -> list[Span]:
         return merged((mark.start, mark.end) for mark in self.marks(text))
 
 
-def _pattern(token: str) -> str:
-    return f"{token} ?" if is_han(token) else f"(?<![a-z0-9]){re.escape(token)}[a-z]{{0,3}} ?"
+@lru_cache(4096)
+def _shown_forms(concept: Concept) -> list[tuple[str, str, Form, bool]]:
+    """Each with its first Chinese token if it has one, its first token, and whether it is a part's."""
+    forms = [(form, False) for form in concept.forms]
+    forms += [(form, True) for part, _ in concept.parts if len(part.key) > 1 for form in part.forms]
+    return [
+        (next(filter(is_han, form.key.split()), ""), form.key.partition(" ")[0], form, is_part)
+        for form, is_part in {(form.key, is_part): (form, is_part) for form, is_part in reversed(forms)}.values()
+        if form.leaf.weight >= _FAINT and (len(form.key) > 1 or form.key == concept.key)
+    ]
+
+
+@lru_cache(2**14)
+def _places(stretch: str) -> list[tuple[str, int, int, list[Token]]]:
+    """Every term of a stretch of Latin words, where it stands, and the tokens from there on."""
+    found = list(tokens(stretch))
+    places = []
+    for n, token in enumerate(found):
+        places.append((token.text, token.start, token.end, found[n : n + _LONGEST_PHRASE]))
+        written = stretch[token.start : token.end]
+        places += [(term, token.start, token.end, []) for term in latin_terms(written)[1]]
+        for after in found[n + 1 : n + 2]:
+            places.append((joined([written, stretch[after.start : after.end]]), token.start, after.end, []))
+    return places
+
+
+def _phrase_end(key: str, following: list[Token]) -> int:
+    run = following[: key.count(" ") + 1]
+    return run[-1].end if " ".join([token.text for token in run]) == key else 0
+
+
+@lru_cache(1024)
+def _mixed(key: str) -> re.Pattern[str]:
+    """For a form such as "8 卡" or "hang 住"."""
+    parts = [one if is_han(one) else f"(?<![a-z0-9]){re.escape(one)}[a-z]{{0,3}}" for one in key.split()]
+    return re.compile(" ?".join(parts), re.IGNORECASE)
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

@@ -1,10 +1,11 @@
 """Find a plan's concepts in the candidates, sentence by sentence, in one pass."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
-from ahocorasick_rs import AhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 from numpy.typing import NDArray
 
 from indexer import numerals
@@ -53,13 +54,13 @@ def match(plan: Plan, candidates: list[Candidate]) -> Matches:
     concepts = plan.concepts
     parts = [(n, part, share) for n, concept in enumerate(concepts) for part, share in concept.parts]
     columns = [_concept_needles(concept) for concept in chain(concepts, (part for _, part, _ in parts))]
-    for column, concept in zip(columns, concepts, strict=False):
+    for n, concept in enumerate(concepts):
         if plan.asks and concept.key in _VERSION_WORDS:  # "which version" is answered by a number, not by that word
-            column += [(f".{digit} ", _VERSION_NUMBER) for digit in range(10)]
+            columns[n] = columns[n] + [(f".{digit} ", _VERSION_NUMBER) for digit in range(10)]
     columns += [[(needle(key), 1.0)] for key in plan.neighbours]
     columns += [_negated_needles(concepts[n]) for n in plan.negated]
     lengths = np.fromiter(chain.from_iterable(one.lengths for one in candidates), float)
-    table = _search("".join(one.rows for one in candidates), columns, len(lengths))
+    table = _search(b"".join(one.rows for one in candidates), columns, len(lengths))
     whole, apart, neighbours, negated = np.split(table, np.cumsum([len(concepts), len(parts), len(plan.neighbours)]), 1)
     shares = np.zeros((len(parts), len(concepts)))
     for row, (n, _, share) in enumerate(parts):
@@ -68,6 +69,7 @@ def match(plan: Plan, candidates: list[Candidate]) -> Matches:
     return Matches(first_rows, lengths, np.maximum(whole, apart @ shares), whole, neighbours, negated)
 
 
+@lru_cache(4096)
 def _concept_needles(concept: Concept) -> list[tuple[str, float]]:
     found = [pair for form in concept.forms for pair in needles(form)]
     if numerals.COUNT.fullmatch(concept.key):  # a negative strength overrules: 十六卡 is not 六卡
@@ -80,17 +82,17 @@ def _negated_needles(concept: Concept) -> list[tuple[str, float]]:
     return [(no + ("" if is_han(no[-1]) and is_han(key) else " ") + key, 1.0) for key in keys for no in _NEGATORS]
 
 
-def _search(text: str, columns: list[list[tuple[str, float]]], rows: int) -> Floats:
+def _search(text: bytes, columns: list[list[tuple[str, float]]], rows: int) -> Floats:
     """Row × column: the strength of the column's best needle in that row."""
-    patterns = ["\n", *(pattern for column in columns for pattern, _ in column)]
+    patterns = [b"\n", *[pattern.encode() for column in columns for pattern, _ in column]]
     column_of = np.array([0, *(n for n, column in enumerate(columns) for _ in column)])
     strength_of = np.array([0.0, *(strength for column in columns for _, strength in column)])
-    automaton = AhoCorasick(patterns, store_patterns=False, implementation=Implementation.ContiguousNFA)
+    automaton = BytesAhoCorasick(patterns, implementation=Implementation.ContiguousNFA)
     found = np.array([hit[0] for hit in automaton.find_matches_as_indexes(text, overlapping=True)], np.intp)
     row_of = np.minimum(np.cumsum(found == 0), rows - 1)
     table = np.zeros((rows, len(columns)))
     if columns:
         strengths = strength_of[found]
-        np.maximum.at(table, (row_of, column_of[found]), strengths)
+        np.maximum.at(table.reshape(-1), row_of * len(columns) + column_of[found], strengths)
         table[row_of[strengths < 0], column_of[found[strengths < 0]]] = 0
     return table

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from indexer.analysis import Analyser, is_han, key_of
 from indexer.engines.protocol import Labels, Searcher
-from indexer.folding import HAN, fold
+from indexer.folding import HAN
 from indexer.vocabulary import stopwords
 
 STRENGTH = 0.7
@@ -21,9 +21,7 @@ _MAX_NAME = 6  # characters of Chinese
 
 
 def terms(text: str, analyser: Analyser) -> Iterator[str]:
-    if "(" not in text and "（" not in text:
-        return
-    text = fold(text)
+    """From folded text."""
     for found in _BRACKETED.finditer(text):
         if name := _name_before(text[max(found.start() - 60, 0) : found.start()], found[1], analyser):
             left, right = (key_of(one).replace(" ", "_") for one in (name, found[1]))

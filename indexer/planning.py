@@ -1,12 +1,14 @@
 """From a question to a plan: its concepts, and the query that fetches candidates."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 
 from indexer.analysis import atoms_of, is_han, joined
-from indexer.concepts import Conceiver, Concept
+from indexer.concepts import Conceiver, Concept, Form
 from indexer.engines.protocol import Labels, Leaf, Phrase, Query, Word
 from indexer.entries import document_word
 from indexer.folding import fold
@@ -14,6 +16,9 @@ from indexer.segmenting import Piece, segment
 from indexer.syntax import Request
 
 MAX_CONCEPTS = 40
+_WORK, _WORK_SHARE = 12_000, 12  # the engine reads this many postings, and one more for every 12 passages
+_PHRASE_SHARE = 40  # a phrase is about as much work as a word in one passage of 40
+_LEAST_GROUPS = 3
 _MAX_TEXT = 2000
 _COHESION = 0.02  # of the rarest character's passages that must hold the whole, for it to be a word
 
@@ -35,7 +40,7 @@ class Plan:
     index_size: int
 
     def query(self, labels: Labels) -> Query:
-        wanted = [group for concept in self.concepts for group in _groups(concept) if group]
+        wanted = _affordable([group for concept in self.concepts for group in _groups(concept)], self.index_size)
         required = [Phrase(tuple(atoms_of(key))) for key in self.request.phrases]
         excluded: list[Leaf] = [Phrase(tuple(atoms_of(key))) for key in self.request.exclusions]
         excluded += [Word(key) for key in self.request.exclusions if " " not in key]
@@ -43,15 +48,30 @@ class Plan:
         return Query(wanted, required, excluded, labels)
 
 
-def _groups(concept: Concept) -> Iterator[list[Leaf]]:
-    def leaves(one: Concept, weight: float) -> list[Leaf]:
-        return [form.leaf._replace(weight=form.leaf.weight * weight) for form in one.forms]
-
-    yield leaves(concept, concept.weight)
+def _groups(concept: Concept) -> Iterator[tuple[float, list[Form]]]:
+    yield concept.weight, concept.forms
     for part, share in concept.parts:
         # Common characters are slow to search for, and add nothing to a word that is found whole.
         if len(part.key) > 1 or not concept.forms:
-            yield leaves(part, concept.weight * share * (0.6 if concept.forms else 1))
+            yield concept.weight * share * (0.6 if concept.forms else 1), part.forms
+
+
+def _affordable(groups: list[tuple[float, list[Form]]], index_size: int) -> list[list[Leaf]]:
+    """The forms that tell most for the work that they give the engine. Rescoring still sees them all."""
+    choices = []
+    for n, (weight, forms) in enumerate(groups):
+        mentions = max([form.frequency for form in forms], default=0)
+        for form in forms:
+            work = form.frequency + (index_size // _PHRASE_SHARE if isinstance(form.leaf, Phrase) else 0)
+            worth = (weight * form.leaf.weight) ** 2 * math.sqrt(form.frequency / mentions)
+            choices.append((worth / math.sqrt(work + 50), work, n, form.leaf))
+    budget = _WORK + index_size // _WORK_SHARE
+    wanted: dict[int, list[Leaf]] = {}
+    for _, work, n, leaf in sorted(choices, key=itemgetter(0), reverse=True):
+        if work <= budget or (len(wanted) < _LEAST_GROUPS and n not in wanted):
+            budget -= work
+            wanted.setdefault(n, []).append(type(leaf)(leaf[0], leaf.weight * groups[n][0]))  # type: ignore[arg-type]
+    return list(wanted.values())
 
 
 def make_plan(request: Request, conceiver: Conceiver) -> Plan:

@@ -8,6 +8,7 @@ from indexer.matching import BODY, HEADING
 from indexer.planning import Plan
 from indexer.ranking import Ranked
 
+_MAX_SENTENCES = 3
 _HEADING_ANSWERED = 0.6  # of what the whole passage matches
 
 
@@ -21,25 +22,19 @@ def best_span(plan: Plan, hit: Ranked, text: str, limit: int) -> Span:
         return 0, limit
     weights = np.array([concept.weight for concept in plan.concepts])
     heading, body = strength[HEADING], strength[BODY : BODY + len(spans)]
-    if hit.signals["question heading"] > _HEADING_ANSWERED * hit.signals["coverage"]:
-        first = last = 0
-    else:
-        # What the heading or many sentences say doesn't single one out.
-        telling = weights * (1 - 0.6 * heading) / np.sqrt(np.maximum(body.sum(0), 1))
-        own = body @ telling
-        first, last = max(
-            ((start, end) for start in range(len(spans)) for end in _ends(spans, start, limit)),
-            key=lambda pair: (
-                body[pair[0] : pair[1] + 1].max(0) @ telling + own[pair[0] : pair[1] + 1].max(),
-                pair[0] - pair[1],
-                -pair[0],
-            ),
-        )
-    return _widened(spans, first, last, limit)
-
-
-def _ends(spans: list[Span], start: int, limit: int) -> list[int]:
-    return [end for end in range(start, min(start + 3, len(spans))) if spans[end][1] - spans[start][0] <= limit]
+    if hit.signal("question heading") > _HEADING_ANSWERED * hit.signal("coverage"):
+        return _widened(spans, 0, 0, limit)
+    # What the heading or many sentences say doesn't single one out.
+    telling = weights * (1 - 0.6 * heading) / np.sqrt(np.maximum(body.sum(0), 1))
+    own = body @ telling
+    best, together, strongest = (-1.0, 0, 0), body, own
+    for more in range(min(_MAX_SENTENCES, len(spans))):
+        if more:
+            together, strongest = np.maximum(together[:-1], body[more:]), np.maximum(strongest[:-1], own[more:])
+        for first, score in enumerate((together @ telling + strongest).tolist()):
+            if score > best[0] + 1e-9 and spans[first + more][1] - spans[first][0] <= limit:
+                best = (score, first, first + more)
+    return _widened(spans, best[1], best[2], limit)
 
 
 def _widened(spans: list[Span], first: int, last: int, limit: int) -> Span:

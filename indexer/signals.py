@@ -71,5 +71,7 @@ def _names_a_rival(plan: Plan, candidates: list[Candidate], body: Floats, headin
         if shape := re.fullmatch(r"([a-z]{1,2})(\d{2,4})([a-z]?)", concept.key):
             same_shape = re.compile(rf" ([a-z]{{{len(shape[1])}}}\d{{2,4}}[a-z]?)(?= )")
             for at in np.flatnonzero(np.maximum(body[:, n], heading[:, n]) < 0.8):
-                rivals[at] = rivals[at] or bool(set(same_shape.findall(candidates[at].rows.split("\n", 1)[1])) - asked)
+                rivals[at] = rivals[at] or bool(
+                    set(same_shape.findall(candidates[at].rows.decode().split("\n", 1)[1])) - asked
+                )
     return rivals

@@ -29,7 +29,7 @@ def results(connection: Connection, found: Found, page: slice, staff: bool, expl
     for one in ranked[page]:
         if same := [rows[each.id] for each in (one.candidate, *one.repeats) if each.id in rows]:
             texts = (same[0].text, same[0].title, section_of(same[0]))
-            marks = [list(highlighter.marks(text)) for text in texts]
+            marks = [highlighter.marks(text) if text else [] for text in texts]
             hits.append(_hit(found, one, same, marks, explain))
             marked.append([(text, mark) for text, each in zip(texts, marks, strict=True) for mark in each])
     words = _words(found, marked[0] if marked else [])
@@ -97,13 +97,14 @@ def _corrections(found: Found, marked: list[list[tuple[str, Mark]]]) -> list[Cor
 
 
 def _facets(ranked: list[Ranked]) -> dict[str, dict[str, int]]:
-    counts = Counter(
-        pair
-        for hit in ranked
-        for pair in {(name, value) for one in (hit.candidate, *hit.repeats) for name, value in one.facets}
-    )
+    counts: dict[str, int] = {}
+    alike = Counter("\n".join([hit.candidate.facets, *[one.facets for one in hit.repeats]]) for hit in ranked)
+    for lines, count in alike.items():
+        for line in set(lines.split("\n")):
+            counts[line] = counts.get(line, 0) + count
     facets: dict[str, dict[str, int]] = {name: {} for name in FACETS}
-    for (name, value), count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+    for line, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+        name, _, value = line.partition("\t")
         if len(facets[name]) < _MAX_FACET_VALUES:
             facets[name][value] = count
     return facets

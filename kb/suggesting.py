@@ -54,5 +54,5 @@ def related(connection: Connection, understanding: Understanding, address: str, 
     row = document_row(connection, address, staff)
     request = Request(f"{row.title} {row.lead[:_LEAD_USED]}", other_than=row.id)
     hits = understanding.find_parsed(request, {}, 1, staff).ranking.hits
-    close = [hit.candidate.document for hit in hits if hit.window.signals["coverage"][hit.place] >= _LEAST_RELATED]
+    close = [hit.candidate.document for hit in hits if hit.signal("coverage") >= _LEAST_RELATED]
     return browsing.summaries(connection, list(dict.fromkeys(close))[: _COUNT - 1], staff)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
 import tantivy
 from tantivy import Occur
 
-from indexer.engines.protocol import Entry, Labels, Leaf, Query, Word
+from indexer.engines.protocol import Entry, Labels, Leaf, Phrase, Query, Word
 
 _WRITER_MEMORY = 128_000_000
 
@@ -71,15 +72,20 @@ class Searcher:
     def __init__(self, searcher: tantivy.Searcher) -> None:
         self._searcher = searcher
         self.size = searcher.num_docs
+        # The index doesn't change under a searcher, so these hold for its life.
+        self._entries_with = lru_cache(2**16)(searcher.doc_freq)
+        self._phrase_frequency = lru_cache(2**14)(self._count_phrase)
+        self._has_everything = lru_cache(256)(lambda label: self._count(_term("labels", label)) == self.size)
 
     def frequencies(self, leaves: Sequence[Leaf]) -> list[int]:
-        return [self._frequency(leaf) for leaf in leaves]
+        return [
+            self._entries_with("words", leaf.text) if isinstance(leaf, Word) else self._phrase_frequency(leaf.atoms)
+            for leaf in leaves
+        ]
 
-    def _frequency(self, leaf: Leaf) -> int:
-        if isinstance(leaf, Word):
-            return self._searcher.doc_freq("words", leaf.text)
-        rarest = min(self._searcher.doc_freq("atoms", atom) for atom in leaf.atoms)
-        return self._count(_leaf(leaf)) if rarest and len(leaf.atoms) > 1 else rarest
+    def _count_phrase(self, atoms: tuple[str, ...]) -> int:
+        rarest = min([self._entries_with("atoms", atom) for atom in atoms])
+        return self._count(_leaf(Phrase(atoms))) if rarest and len(atoms) > 1 else rarest
 
     def count(self, query: Query) -> int:
         return self._count(self._query(query))
@@ -89,7 +95,8 @@ class Searcher:
 
     def top(self, query: Query, limit: int) -> list[tuple[float, bytes]]:
         hits = self._searcher.search(self._query(query), limit, count=False).hits
-        return [(score, self._searcher.doc(address)["payload"][0]) for score, address in hits]
+        fetch = self._searcher.doc
+        return [(score, fetch(address).get_first("payload")) for score, address in hits]  # type: ignore[misc]
 
     def scan(self, labels: Labels) -> Iterator[bytes]:
         hits = self._searcher.search(self._query(Query(labels=labels)), self.size + 1, count=False).hits
@@ -104,7 +111,11 @@ class Searcher:
     def _query(self, query: Query) -> tantivy.Query:
         groups = [[self._weighted(leaf) for leaf in group] for group in query.wanted]
         best = [one[0] if len(one) == 1 else tantivy.Query.disjunction_max_query(one) for one in groups]
-        needed = [_any([_term("labels", label) for label in group]) for group in query.labels]
+        needed = [
+            _any([_term("labels", label) for label in group])
+            for group in query.labels
+            if not self._has_everything(group[0])
+        ]
         needed += map(_leaf, query.required)
         clauses = [(Occur.Must, _any(best) if best else tantivy.Query.all_query())]
         clauses += [(Occur.Must, tantivy.Query.const_score_query(one, 0.0)) for one in needed]
@@ -114,7 +125,7 @@ class Searcher:
     def _weighted(self, leaf: Leaf) -> tantivy.Query:
         """Tantivy always multiplies by its own rarity, so divide that out."""
         field, terms = ("words", (leaf.text,)) if isinstance(leaf, Word) else ("atoms", leaf.atoms)
-        counts = [min(self._searcher.doc_freq(field, term), self.size) for term in terms]
+        counts = [min(self._entries_with(field, term), self.size) for term in terms]
         rarity = sum(math.log(1 + (self.size - count + 0.5) / (count + 0.5)) for count in counts)
         return tantivy.Query.boost_query(_leaf(leaf), leaf.weight / rarity)
 
