@@ -9,6 +9,7 @@ from indexer.planning import Plan
 from indexer.ranking import Ranked, fitted
 
 LEAST = 0.5
+_LEAST_SPECIFIC = 0.4  # below it, words such as 修复 leave many passages equally right
 
 
 def evidence(plan: Plan, hits: list[Ranked]) -> dict[str, float]:
@@ -41,4 +42,5 @@ def likelihood(evidence: Mapping[str, float], weights: Mapping[str, float]) -> f
 def is_confident(plan: Plan, hits: list[Ranked]) -> bool:
     if not hits or not plan.concepts or hits[0].signals["other device"]:
         return False
-    return likelihood(evidence(plan, hits), fitted("confidence")) >= LEAST
+    known = evidence(plan, hits)
+    return known["weight found"] >= _LEAST_SPECIFIC and likelihood(known, fitted("confidence")) >= LEAST

@@ -34,7 +34,7 @@ class Trait(IntFlag):
     ACCEPTED = 64
     REPLY = 128
     ASKING = 256  # a thread's opening post
-    OBSOLETE = 512
+    OBSOLETE = 512  # by staff's mark, or as a closed duplicate
 
 
 @dataclass(slots=True)

@@ -9,6 +9,7 @@ from indexer.planning import Plan
 from indexer.ranking import Ranked
 
 _MAX_SENTENCES = 3
+_MID_SENTENCE = "，、,： "
 _HEADING_ANSWERED = 0.6  # of what the whole passage matches
 
 
@@ -23,7 +24,7 @@ def best_span(plan: Plan, hit: Ranked, text: str, limit: int) -> Span:
     weights = np.array([concept.weight for concept in plan.concepts])
     heading, body = strength[HEADING], strength[BODY : BODY + len(spans)]
     if hit.signal("question heading") > _HEADING_ANSWERED * hit.signal("coverage"):
-        return _widened(spans, 0, 0, limit)
+        return _widened(text, spans, 0, 0, limit)
     # What the heading or many sentences say doesn't single one out.
     telling = weights * (1 - 0.6 * heading) / np.sqrt(np.maximum(body.sum(0), 1))
     own = body @ telling
@@ -34,10 +35,10 @@ def best_span(plan: Plan, hit: Ranked, text: str, limit: int) -> Span:
         for first, score in enumerate((together @ telling + strongest).tolist()):
             if score > best[0] + 1e-9 and spans[first + more][1] - spans[first][0] <= limit:
                 best = (score, first, first + more)
-    return _widened(spans, best[1], best[2], limit)
+    return _widened(text, spans, best[1], best[2], limit)
 
 
-def _widened(spans: list[Span], first: int, last: int, limit: int) -> Span:
+def _widened(text: str, spans: list[Span], first: int, last: int, limit: int) -> Span:
     """Add neighbouring sentences while they fit: the next one first, since answers follow their subject."""
     grown = True
     while grown:
@@ -46,4 +47,7 @@ def _widened(spans: list[Span], first: int, last: int, limit: int) -> Span:
             last, grown = last + 1, True
         if first > 0 and spans[last][1] - spans[first - 1][0] <= limit:
             first, grown = first - 1, True
-    return spans[first][0], spans[last][1]
+    start, end = spans[first][0], spans[last][1]
+    if last + 1 < len(spans) and text[end - 1] in _MID_SENTENCE:  # a long sentence goes on for as far as it can
+        end = max(end, *(text.rfind(mark, end, start + limit) + 1 for mark in _MID_SENTENCE))
+    return start, end

@@ -18,7 +18,7 @@ _PASSAGES = (
     select(
         *passages.c["id", "document_id", "reply_id", "section", "text", "opens_section"],
         *passages.c["item_class", "version", "fingerprint", "anchor", "issue_id"],
-        issues.c.obsolete,
+        (issues.c.obsolete.is_not(None) | documents.c.duplicate_id.is_not(None)).label("obsolete"),
         passages.c.cells.is_not(None).label("is_row"),
         *documents.c["title", "kind", "staff_only"],
         replies.c.accepted,

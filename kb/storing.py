@@ -84,8 +84,6 @@ def store(connection: Connection, editions: Sequence[Edition], *, urgent: bool =
             connection.execute(insert(table), values)
     if replaced:
         recount(connection, replaced)
-        closed = select(documents.c.id).where(documents.c.id.in_(replaced), documents.c.duplicate_id.is_not(None))
-        connection.execute(update(passages).where(passages.c.document_id.in_(closed)).values(obsolete=True))
     queue(connection, [edition.id for edition in editions if edition.id], urgent=urgent, only_adds=not replaced)
 
 

@@ -49,7 +49,11 @@ def labels_for(*filters: Filters) -> list[list[str]]:
     for facet, values in (item for one in filters for item in one.items()):
         if facet == "kind":
             values = [_KINDS.get(name, name) for name in (value.lower().replace("-", "_") for value in values)]
-        labels = [label(facet, value.lstrip("vV") if facet == "version" else value) for value in values if value]
+        labels = [
+            label(facet, value.lstrip("vV").rstrip(".xX*") if facet == "version" else value)
+            for value in values
+            if value
+        ]
         groups += [[one] for one in labels] if facet == "tag" else [labels] * bool(labels)
     return groups
 

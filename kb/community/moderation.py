@@ -16,7 +16,7 @@ from kb.community.tables import flags, users
 from kb.community.writing import announce, publishing
 from kb.database import now
 from kb.removing import address_in
-from kb.tables import documents, passages, replies
+from kb.tables import documents, replies
 
 QUEUE_SHOWN = 100
 
@@ -142,9 +142,6 @@ def close_as_duplicate(base: KnowledgeBase, actor: User, address: str, original:
             notifications.notify(connection, audience, Event.about("duplicate", post, actor.id))
         storing.queue(connection, [post.document.id], urgent=True)  # and with it any earlier original
         post.set(connection, duplicate_id=target_id)
-        # The original should come first in search, even for the duplicate's own words.
-        own = passages.c.document_id == post.document.id
-        connection.execute(update(passages).where(own).values(obsolete=target_id is not None))
         settle(connection, post.document.id)
         audit.record(connection, actor, "duplicate" if target_id else "reopen", post.document.title, post.url)
 
