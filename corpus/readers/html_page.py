@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
-from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -13,14 +11,20 @@ from corpus.dates import find_date, parse_date
 from corpus.files import File
 from corpus.model import Document, Record, Unreadable
 from corpus.readers.publishing.main_content import main_content, remove_all, remove_unseen
+from corpus.readers.toolkit.addresses import attribute, complete_addresses, own_address
 from corpus.readers.toolkit.people import display_name
 
 _PAGE = re.compile(
     r"(?><\?xml[^>]*>\s*|<!--.*?-->\s*){0,20}<(?:!doctype html|html|head|body|meta|title)\b", re.IGNORECASE | re.DOTALL
 )
 _FRAGMENT = re.compile(r"<(?:h[1-6]|p|div|article|section|table|ul)\b", re.IGNORECASE)
-_SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+)")
 _SITE_NAME = re.compile(r"\s[-–—·»]+\s|[|｜]|--|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
+# A page or a printout from Jira or ZenTao, which are seldom open to everyone.
+_TRACKER = re.compile(
+    r"""name="application-name" content="JIRA"|<body[^<>]* id="jira"|<title>\s*\[#[A-Z]\w*-\d+\]"""
+    r"""|<title>[^<>]*- [禅禪]道\s*</title>|<title>\s*BUG ?#\d+[^<>]*- ZenTao""",
+    re.IGNORECASE,
+)
 _HEADINGS = "h1, h2, h3, #activity-name"
 _DATES = "time[datetime], #post-date, #publish_time, .post-date, .date, .time, .pubtime, .publish-time"
 
@@ -34,7 +38,7 @@ def read(file: File) -> Iterator[Record]:
     page = LexborHTMLParser(file.text())
     if page.body is None:
         raise Unreadable("a page of frames; save the frame that holds the text")
-    url = _address(page, file)
+    url = own_address(page, file.head)
     document = Document(
         title="",
         body="",
@@ -43,7 +47,8 @@ def read(file: File) -> Iterator[Record]:
         author=display_name(_meta(page, "author")),
         tags=[tag for node in page.css('meta[property="article:tag"]') if (tag := node.attributes.get("content"))],
         url=url,
-        license=_attribute(page, "link[rel=license], a[rel~=license]", "href"),
+        license=attribute(page, "link[rel=license], a[rel~=license]", "href") or None,
+        visibility="staff" if _TRACKER.search(file.head) else "public",
     )
     # Scripts and hidden fields hold the session of whoever saved the page, so the original goes without them too.
     remove_unseen(page.body)
@@ -52,27 +57,16 @@ def read(file: File) -> Iterator[Record]:
     content = main_content(page.body, heading)
     if heading:
         remove_all([node for node in content.css(_HEADINGS) if node.mem_id == heading.mem_id != content.mem_id])
-    _complete_addresses(content, url)
+    complete_addresses(content, url)
     document.title, document.body = title or PurePosixPath(file.name).stem, content.inner_html or ""
     if not title and not content.text().strip():
         raise Unreadable("a page with no text; if scripts draw it, save it from the browser as a complete page")
     yield document
 
 
-def _attribute(page: LexborHTMLParser, selector: str, name: str) -> str | None:
-    node = page.css_first(selector)
-    return (node.attributes.get(name) or "").strip() or None if node else None
-
-
 def _meta(page: LexborHTMLParser, *names: str) -> str | None:
     selectors = (f'meta[{key}="{name}" i]' for name in names for key in ("property", "name", "itemprop"))
-    return _attribute(page, ", ".join(selectors), "content")
-
-
-def _address(page: LexborHTMLParser, file: File) -> str | None:
-    saved = _SAVED_FROM.search(file.head)
-    named = (_attribute(page, "link[rel=canonical]", "href"), _meta(page, "og:url"), saved[1] if saved else None)
-    return next((url for url in named if url and url.startswith(("http://", "https://"))), None)
+    return attribute(page, ", ".join(selectors), "content") or None
 
 
 def _date(page: LexborHTMLParser) -> datetime | None:
@@ -96,13 +90,3 @@ def _title(page: LexborHTMLParser) -> tuple[str, LexborNode | None]:
     if own:
         return own[0]
     return first_part if len(first_part) >= 4 else named, None
-
-
-def _complete_addresses(content: LexborNode, url: str | None) -> None:
-    for node in content.css("a[href], img"):
-        name, values = "href" if node.tag == "a" else "src", node.attributes
-        # A lazily loaded image keeps its real address aside.
-        address = values.get("data-src") or values.get("data-original") or values.get(name)
-        if address and not address.startswith("#"):
-            with suppress(ValueError):
-                node.attrs[name] = urljoin(url or "", address)

@@ -10,15 +10,16 @@ from corpus.files import File
 from corpus.model import Document, Notice, Outcome, Record, Withdrawal
 from corpus.readers.forums import json_files, threads
 from corpus.readers.forums.json_files import Object, scalars
-from corpus.readers.forums.spool import Spool, Table
 from corpus.readers.forums.sql import discourse
 from corpus.readers.forums.sql.program import Forum
+from corpus.readers.toolkit.spool import Spool, Table
 
 LIKE = 2
 TABLES = {
     **discourse.TABLES,
     "tags": Table(texts="id name", index="id", unique="id"),  # the JSON has only their names
     "listed": Table("id topic_id", index="topic_id", unique="id"),
+    "sizes": Table("id posts_count", index="id", unique="id"),
     "origins": Table("id", "file", index="id", unique="id"),
 }
 
@@ -37,8 +38,7 @@ def recognises(file: File) -> bool:
 def read_together(files: list[File]) -> Iterator[Record]:
     for (host, _), group in _by_site(files).items():
         with closing(Spool(TABLES)) as spool:
-            for file in group:
-                yield from json_files.load(file, partial(_add, spool, file.name))
+            yield from json_files.load(group, partial(_add, spool))
             spool.seal()
             yield from _read(spool, host)
 
@@ -79,6 +79,7 @@ def _add(spool: Spool, file: str, item: Object) -> None:
     if "title" in item:
         key = int(item["id"])
         spool.add_named("topics", scalars(item))
+        spool.add_named("sizes", scalars(item))
         spool.add_named("origins", scalars({"id": key, "file": file}))
         for listed in item["post_stream"].get("stream", []):
             spool.add_named("listed", scalars({"id": listed, "topic_id": key}))
@@ -94,7 +95,11 @@ def _read(spool: Spool, host: str | None) -> Iterator[Record]:
             record.file = next((row["file"] for row in spool.find("origins", record.id)), "")
         if isinstance(record, Document):
             sql = "SELECT count(*) FROM listed WHERE topic_id = ? AND id NOT IN (SELECT id FROM posts)"
-            if missing := spool.query(sql, record.id).fetchone()[0]:
+            missing = spool.query(sql, record.id).fetchone()[0]
+            # A summary, or the posts of one user, lists only its own posts, so the topic's count must agree too.
+            total = spool.find("sizes", record.id)[0]["posts_count"]
+            record.may_lack_replies = bool(missing) or not 0 < total <= len(spool.find("posts", record.id))
+            if missing:
                 yield Notice(
                     Outcome.LEFT_OUT, threads.MISSING_POSTS, f"topic {record.id}: {missing} posts", record.file
                 )

@@ -5,25 +5,24 @@ from typing import Any
 
 from corpus.files import File
 from corpus.model import Notice
-from corpus.readers.toolkit.faults import one_file, one_record
+from corpus.readers.toolkit.faults import each_file, one_record
 from corpus.readers.toolkit.json_objects import json_objects
 
 Object = dict[str, Any]
 
 
-def load(file: File, add: Callable[[Object], None]) -> Iterator[Notice]:
-    """Give `add` each object of the file, and report those that it can't take."""
+def load(files: list[File], add: Callable[[str, Object], None]) -> Iterator[Notice]:
+    """Give `add` each object with its file's name, and report those that it can't take."""
 
-    def added(item: Object) -> Iterator[Notice]:
-        add(item)
+    def added(file: File, item: Object) -> Iterator[Notice]:
+        add(file.name, item)
         yield from ()
 
-    def notices() -> Iterator[Notice]:
+    def notices(file: File) -> Iterator[Notice]:
         for found in json_objects(file):
-            yield from [found] if isinstance(found, Notice) else one_record(added(found[1]), found[0])
+            yield from [found] if isinstance(found, Notice) else one_record(added(file, found[1]), found[0])
 
-    yield from one_file(notices(), file)
-    file.forget_sample()
+    return each_file(files, notices)
 
 
 def scalars(item: Object) -> Object:

@@ -1,18 +1,17 @@
 """A Stack Exchange data dump: Posts.xml, joined with Comments.xml, Users.xml and PostLinks.xml."""
 
-import lzma
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from xml.etree import ElementTree
 
 from corpus.files import File
-from corpus.model import Comment, Notice, Outcome, Record, Reply, Snapshot, Unreadable, Withdrawal
+from corpus.model import Comment, Document, Notice, Outcome, Record, Reply, Snapshot, Unreadable, Withdrawal
 from corpus.readers.forums import threads
-from corpus.readers.forums.spool import Row, Spool, Table
 from corpus.readers.forums.threads import left_out, moment
+from corpus.readers.toolkit.faults import one_file
+from corpus.readers.toolkit.spool import Row, Spool, Table
 
 CHUNK = 2**20
 MAX_ROW = 32 * 2**20
@@ -73,13 +72,16 @@ def _read_site(parts: list[tuple[str, File]], site: str | None) -> Iterator[Reco
     faults = 0
     with closing(Spool(TABLES)) as spool:
         for table, file in parts:
-            for notice in _load(table, file, spool) if table in TABLES else ():
+            for notice in one_file(_load(table, file, spool), file.name) if table in TABLES else ():
                 faults += 1
                 yield notice
         spool.seal()
+        has_every_row = not faults
         questions = spool.query("SELECT * FROM posts WHERE PostTypeId = ?", QUESTION)
         for record in threads.each(questions, lambda row: _question(row, spool, site), lambda row: f"post {row['Id']}"):
             faults += isinstance(record, Notice) and record.outcome is Outcome.SKIPPED
+            if isinstance(record, Document):
+                record.may_lack_replies = not has_every_row
             yield record
         others = f"""SELECT Id, PostTypeId FROM posts WHERE PostTypeId != {QUESTION}
             AND (PostTypeId != {ANSWER} OR ParentId NOT IN (SELECT Id FROM posts))"""
@@ -92,24 +94,22 @@ def _read_site(parts: list[tuple[str, File]], site: str | None) -> Iterator[Reco
 
 
 def _load(table: str, file: File, spool: Spool) -> Iterator[Notice]:
-    number = 0
-    try:
-        for number, element in enumerate(_elements(file, table), 1):
-            if attributes := _attributes(element) or _attributes(_CONTROL.sub("", element)):
-                spool.add_named(table, attributes)
-            else:
-                yield Notice(Outcome.SKIPPED, "a row that is not well-formed XML", f"row {number}", file.name)
-    except (Unreadable, EOFError, lzma.LZMAError, zlib.error, UnicodeDecodeError):
-        yield Notice(Outcome.SKIPPED, "the dump is damaged or cut short", f"after row {number}", file.name)
+    for number, element in enumerate(_elements(file, table), 1):
+        if attributes := _attributes(element) or _attributes(_CONTROL.sub("", element)):
+            spool.add_named(table, attributes)
+        else:
+            yield Notice(Outcome.SKIPPED, "a row that is not well-formed XML", f"row {number}")
 
 
 def _elements(file: File, root: str) -> Iterator[str]:
     """Each row is parsed alone: a bad one then costs only itself, and no entity can ever be declared."""
-    rest, closed = "", False
+    rest, closed, rows = "", False, 0
     with file.stream() as stream:
         while chunk := stream.read(max(CHUNK, len(rest))):
             *tags, rest = (rest + chunk).split("<")  # an attribute can't hold this character
-            yield from (f"<{tag}" for tag in tags if tag.startswith("row") and tag[3:4].isspace())
+            elements = [f"<{tag}" for tag in tags if tag.startswith("row") and tag[3:4].isspace()]
+            rows += len(elements)
+            yield from elements
             closed |= any(tag.startswith(f"/{root}>") for tag in tags[-3:])
             if len(rest) > MAX_ROW:
                 break
@@ -118,7 +118,7 @@ def _elements(file: File, root: str) -> Iterator[str]:
     elif rest.startswith(f"/{root}>") or (rest.startswith(root) and rest.rstrip().endswith("/>")):
         closed = True
     if not closed:
-        raise Unreadable("cut short")
+        raise Unreadable("the dump is damaged or cut short", f"after row {rows}")
 
 
 def _attributes(element: str) -> dict[str, str] | None:
@@ -134,13 +134,15 @@ def _question(row: Row, spool: Spool, site: str | None) -> Iterator[Record]:
     if row["DeletionDate"]:
         yield Withdrawal(key, "deleted thread", site)
         return
-    answers = []
-    for answer in spool.find("posts", row["Id"]):
+    posts, answers = spool.find("posts", row["Id"]), []
+    for answer in posts:
         if answer["DeletionDate"]:
             yield left_out("deleted post", f"post {answer['Id']}")
         elif answer["PostTypeId"] == ANSWER:
             answers.append(_post(answer, spool, accepted=answer["Id"] == row["AcceptedAnswerId"]))
-    document = threads.thread(row["Title"], _post(row, spool), answers, id=key, site=site)
+    document = threads.thread(
+        row["Title"], _post(row, spool), answers, id=key, site=site, seen=(post["Id"] for post in posts)
+    )
     document.tags = re.findall(r"[^<>|]+", row["Tags"])
     document.license = row["ContentLicense"] or "CC BY-SA"
     document.old_paths = [f"/questions/{key}", f"/q/{key}"]

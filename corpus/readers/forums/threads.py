@@ -1,11 +1,9 @@
 """What every forum reader does to make a thread out of posts."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TypeVar
-from urllib.parse import urlsplit
 
 from corpus.dates import parse_date
 from corpus.model import Document, Kind, Notice, Outcome, Record, Reply
@@ -28,8 +26,11 @@ def skipped(cause: str, place: str = "") -> Notice:
     return Notice(Outcome.SKIPPED, cause, place)
 
 
-def thread(title: str, opening: Reply, replies: list[Reply], *, id: str | None, site: str | None) -> Document:
-    """A reply keeps its parent only if that is an earlier reply, so that parents can neither dangle nor loop."""
+def thread(
+    title: str, opening: Reply, replies: list[Reply], *, id: str | None, site: str | None, seen: Iterable[object] = ()
+) -> Document:
+    """`seen` has the ids of all the thread's posts in the export, so those that were not kept are hidden."""
+    # A reply keeps its parent only if that is an earlier reply, so that parents can neither dangle nor loop.
     earlier: set[str] = set()
     for reply in replies:
         if reply.parent not in earlier:
@@ -47,6 +48,7 @@ def thread(title: str, opening: Reply, replies: list[Reply], *, id: str | None, 
         votes=opening.votes,
         comments=opening.comments,
         replies=replies,
+        hidden_replies=[key for key in map(str, seen) if key not in earlier and key != opening.id],
     )
 
 
@@ -57,24 +59,8 @@ def each(items: Iterable[T], read: Callable[[T], Iterator[Record]], place: Calla
 
 
 def moment(value: str | int | None) -> datetime | None:
-    """Like `parse_date`, but quick on the two forms that fill a dump: Unix seconds and ISO 8601."""
-    if not value:
-        return None
-    if isinstance(value, str):
-        try:
-            parsed = datetime.fromisoformat(value)
-            return parsed.astimezone(UTC).replace(tzinfo=None) if parsed.tzinfo else parsed
-        except (ValueError, OverflowError):
-            pass
-    return parse_date(value)
-
-
-def site_of(address: str | None) -> str | None:
-    """A forum's home address without its scheme. The path stays, since one host can carry two forums."""
-    if not address or not re.match(r"https?://[\w.:-]+(/|$)", address):
-        return None
-    parts = urlsplit(address)
-    return parts.netloc.lower() + parts.path.rstrip("/")
+    """A dump's tables hold 0 or "" for no date."""
+    return parse_date(value) if value else None
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ from corpus.files import File
 from corpus.model import Notice, Outcome, Record, Reply, Withdrawal
 from corpus.readers.forums import bbcode, json_files, threads
 from corpus.readers.forums.json_files import Object, scalars
-from corpus.readers.forums.spool import Row, Spool, Table
+from corpus.readers.toolkit.spool import Row, Spool, Table
 
 SITE = "www.v2ex.com"
 _POST = "content content_rendered author file"
@@ -28,8 +28,7 @@ def recognises(file: File) -> bool:
 
 def read_together(files: list[File]) -> Iterator[Record]:
     with closing(Spool(TABLES)) as spool:
-        for file in files:
-            yield from json_files.load(file, partial(_add, spool, file.name))
+        yield from json_files.load(files, partial(_add, spool))
         spool.seal()
         _place_replies(spool)
         rows = spool.query("SELECT * FROM topics")
@@ -80,7 +79,8 @@ def _topic(spool: Spool, row: Row) -> Iterator[Record]:
         replies.append(reply)
     if (missing := row["replies"] - len(posts)) > 0:
         yield Notice(Outcome.LEFT_OUT, threads.MISSING_POSTS, f"topic {key}: {missing} posts", row["file"])
-    document = threads.thread(row["title"], _post(row), replies, id=key, site=SITE)
+    document = threads.thread(row["title"], _post(row), replies, id=key, site=SITE, seen=(p["id"] for p in posts))
+    document.may_lack_replies = missing > 0 or not posts
     document.category = row["category"] or None
     document.url = f"https://{SITE}/t/{key}"
     document.old_paths = [f"/t/{key}"]

@@ -4,13 +4,14 @@ import base64
 import re
 from collections.abc import Iterator
 from html import unescape
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 from xml.etree.ElementTree import Element
 
 from corpus.dates import parse_date
 from corpus.files import File
 from corpus.layout import lay_out
 from corpus.model import Document, Notice, Record, Unreadable, Withdrawal
+from corpus.readers.toolkit.addresses import site_of
 from corpus.readers.toolkit.faults import one_record
 from corpus.readers.toolkit.html_building import looks_like_html, title_text
 from corpus.readers.toolkit.ids import opaque_id
@@ -44,7 +45,7 @@ def read(file: File) -> Iterator[Record]:
 
 def _records(entry: Element, channel: Element, seen: set[str]) -> Iterator[Record]:
     home = _link(channel)
-    site = (urlsplit(home).netloc + urlsplit(home).path).strip("/") or None
+    site = site_of(home)
     if entry.tag == _DELETED:
         yield Withdrawal(entry.attrib["ref"], "deleted entry", site)
         return

@@ -12,10 +12,10 @@ from corpus.dates import parse_date
 from corpus.files import MAX_TEXT_BYTES, File
 from corpus.model import Document, Kind, Notice, Outcome, Record, Reply, Unreadable, Withdrawal
 from corpus.readers.publishing.mail_text import header_text, message_html, without_addresses
-from corpus.readers.toolkit.faults import CUT_SHORT, one_file, one_record
+from corpus.readers.toolkit.faults import CUT_SHORT, each_file, one_record
 from corpus.readers.toolkit.ids import opaque_id
 from corpus.readers.toolkit.people import display_name
-from corpus.readers.toolkit.spool import Spool
+from corpus.readers.toolkit.spool import Pile
 
 _SEPARATOR = re.compile(rb"From .{0,300}\d:\d\d.{0,30}\d{4}|From \S*\s*$")
 _HEADERS = re.compile(rb"\s*(From .*\n)?((?:[\w.-]+:.*\n(?:[ \t].*\S.*\n)*+)++)")
@@ -50,14 +50,13 @@ def recognises(file: File) -> bool:
 
 def read_together(files: list[File]) -> Iterator[Record]:
     threads = _Threads()
-    with Spool[_Mail]() as mails, Spool[_Mail]() as by_thread:
-        for file in files:
-            for mail in one_file(_mails(file), file):
-                if isinstance(mail, Notice):
-                    yield mail
-                else:
-                    threads.add(mail)
-                    mails.add("", mail)
+    with Pile[_Mail]() as mails, Pile[_Mail]() as by_thread:
+        for mail in each_file(files, _mails):
+            if isinstance(mail, Notice):
+                yield mail
+            else:
+                threads.add(mail)
+                mails.add("", mail)
         for mail in mails:
             by_thread.add(threads.thread_of(mail), mail)
         for thread in by_thread.groups():
@@ -192,5 +191,7 @@ def _thread_records(thread: list[_Mail]) -> Iterator[Record]:
         author=first.reply.author,
         visibility="staff",
         replies=[mail.reply for mail in kept.values()],
+        may_lack_replies=True,  # a thread runs on from one month's mailbox into the next
+        hidden_replies=[mail.reply.id for mail in rest if mail.is_discarded],
         file=first.file,
     )

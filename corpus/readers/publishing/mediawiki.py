@@ -11,9 +11,10 @@ from corpus.dates import parse_date
 from corpus.files import File
 from corpus.model import Document, Kind, Notice, Outcome, Record, Unreadable, Withdrawal
 from corpus.readers.publishing.wikitext import wiki_html
+from corpus.readers.toolkit.addresses import old_path
 from corpus.readers.toolkit.faults import one_file, one_record
 from corpus.readers.toolkit.people import display_name
-from corpus.readers.toolkit.spool import Spool
+from corpus.readers.toolkit.spool import Pile
 from corpus.readers.toolkit.xml_elements import child_text, root_of, xml_elements
 
 _REDIRECT = re.compile(r"\s*#(?:REDIRECT|重定向|重新導向)\s*:?\s*\[\[([^\[\]|#]+)", re.IGNORECASE)
@@ -53,8 +54,8 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Iterator[Record]:
     # No Snapshot: a few exported pages look just like a whole dump.
     wiki = _Wiki()
-    with Spool[_Page]() as articles, Spool[str]() as aliases:  # a redirect may come after its target
-        for page in one_file(_pages(file, wiki), file):
+    with Pile[_Page]() as articles, Pile[str]() as aliases:  # a redirect may come after its target
+        for page in one_file(_pages(file, wiki), file.name):
             if isinstance(page, Notice):
                 yield page
             elif not page.is_article:
@@ -122,7 +123,7 @@ def _records(page: _Page, wiki: _Wiki, aliases: list[str]) -> Iterator[Record]:
         return
     html, categories = wiki_html(page.text)
     is_wikipedia = (site or "").endswith(".wikipedia.org")
-    addresses = [urlsplit(wiki.address(title)) for title in (page.title, *aliases)] if site else []
+    addresses = [wiki.address(title) for title in (page.title, *aliases)] if site else []
     yield Document(
         title=page.title,
         body=html + (f"<p><small>{escape(' · '.join(aliases))}</small></p>" if aliases else ""),
@@ -133,7 +134,7 @@ def _records(page: _Page, wiki: _Wiki, aliases: list[str]) -> Iterator[Record]:
         date=parse_date(page.timestamp),
         author=page.author,
         tags=categories,
-        url=addresses[0].geturl() if addresses else None,
+        url=addresses[0] if addresses else None,
         license="CC BY-SA" if is_wikipedia else None,
-        old_paths=[address.path + (f"?{address.query}" if address.query else "") for address in addresses],
+        old_paths=list(map(old_path, addresses)),
     )

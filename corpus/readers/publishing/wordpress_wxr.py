@@ -13,6 +13,7 @@ from corpus.files import File
 from corpus.kinds import kind_of
 from corpus.model import Document, Notice, Outcome, Record, Reply, Withdrawal
 from corpus.readers.publishing.wordpress_markup import post_html
+from corpus.readers.toolkit.addresses import old_path, site_of
 from corpus.readers.toolkit.faults import one_record
 from corpus.readers.toolkit.html_building import title_text
 from corpus.readers.toolkit.people import display_name
@@ -39,7 +40,7 @@ def read(file: File) -> Iterator[Record]:
         elif element.tag == "wp:author":
             names[child_text(element, "wp:author_login")] = child_text(element, "wp:author_display_name")
         else:
-            site = site or re.sub(r"^\w+://", "", (element.text or "").strip()).strip("/") or None
+            site = site or site_of((element.text or "").strip())
 
 
 def _records(item: Element, site: str | None, names: dict[str, str]) -> Iterator[Record]:
@@ -70,7 +71,7 @@ def _records(item: Element, site: str | None, names: dict[str, str]) -> Iterator
             tags=_terms(item, "post_tag", "tag"),
             category=next((name for name in _terms(item, "category") if name not in ("Uncategorized", "未分类")), None),
             url=url or None,
-            old_paths=[address.path] if address.path.strip("/") and not address.query else [],
+            old_paths=[old_path(url)] if address.path.strip("/") and not address.query else [],
         )
         post.old_paths += [f"/?{'p' if post_type == 'post' else 'page_id'}={own}"] if own.isdecimal() else []
         yield from _add_comments(post, item)
@@ -81,13 +82,15 @@ def _records(item: Element, site: str | None, names: dict[str, str]) -> Iterator
 
 def _add_comments(post: Document, item: Element) -> Iterator[Notice]:
     for position, comment in enumerate(item.findall("wp:comment"), 1):
+        own = child_text(comment, "wp:comment_id") or str(position)
         if child_text(comment, "wp:comment_type") not in ("", "comment"):
             yield Notice(Outcome.LEFT_OUT, "pingback, trackback or editor's note")
         elif child_text(comment, "wp:comment_approved") != "1":
+            post.hidden_replies.append(own)
             yield Notice(Outcome.LEFT_OUT, "unapproved comment")
         else:
             reply = Reply(
-                id=child_text(comment, "wp:comment_id") or str(position),
+                id=own,
                 body=post_html(child_text(comment, "wp:comment_content"))[0],
                 markup="html",
                 author=display_name(unescape(child_text(comment, "wp:comment_author"))),

@@ -1,1 +1,1 @@
-"""Work that the readers of trackers and publishing systems share."""
+"""Work that readers share."""

@@ -1,12 +1,13 @@
 """Keep one bad record, or one bad file of several, from ending an import."""
 
+import logging
 import lzma
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from corpus.files import File
-from corpus.model import Notice, Outcome, Unreadable
+from corpus.model import Notice, Outcome, Record, Unreadable
 
 T = TypeVar("T")
 
@@ -25,17 +26,28 @@ def one_record(results: Iterable[T], place: str) -> list[T | Notice]:
         return [Notice(Outcome.SKIPPED, "a record with a field of the wrong type", place)]
 
 
-def one_file(results: Iterable[T], file: File) -> Iterator[T | Notice]:
-    """What can be read of a file, for a reader that still has work to do after that file fails."""
+def one_file(results: Iterable[T], name: str) -> Iterator[T | Notice]:
+    """What can be read of a file, then a notice if it fails. Records that name no file get this name."""
     try:
         for result in results:
-            if isinstance(result, Notice):
-                result.file = file.name
+            if isinstance(result, Record):
+                result.file = result.file or name
             yield result
     except Unreadable as error:
-        yield Notice(Outcome.SKIPPED, error.cause, error.place, file.name)
+        yield Notice(Outcome.SKIPPED, error.cause, error.place, name)
+    except (EOFError, zlib.error, lzma.LZMAError):
+        yield Notice(Outcome.SKIPPED, "the compressed data is damaged or cut short", file=name)
     except UnicodeDecodeError as error:
-        yield Notice(Outcome.SKIPPED, f"starts as {error.encoding} text, then has bytes that are not", file=file.name)
-    except (EOFError, OSError, zlib.error, lzma.LZMAError):
-        yield Notice(Outcome.SKIPPED, "the data is damaged or cut short", file=file.name)
-    file.forget_sample()
+        yield Notice(Outcome.SKIPPED, f"starts as {error.encoding} text, then has bytes that are not", file=name)
+    except OSError as error:
+        yield Notice(Outcome.SKIPPED, f"can't be read: {error.strerror or error}", file=name)
+    except Exception as error:  # a shape that no reader foresaw must not cost the other files
+        logging.getLogger(__name__).debug("reading %s failed", name, exc_info=True)
+        yield Notice(Outcome.SKIPPED, f"has unexpected content ({type(error).__name__}: {error})"[:300], file=name)
+
+
+def each_file(files: Iterable[File], read: Callable[[File], Iterable[T]]) -> Iterator[T | Notice]:
+    """For a reader that joins files, and so still has work to do after one fails."""
+    for file in files:
+        yield from one_file(read(file), file.name)
+        file.forget_sample()

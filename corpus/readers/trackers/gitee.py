@@ -9,7 +9,7 @@ from corpus.model import Document, Notice, Outcome, Record, Reply, Withdrawal
 from corpus.readers.toolkit.json_objects import has_key
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import read_labels
-from corpus.readers.trackers.joining import Issue, IssueComment, Json, join, label_names, locate, text
+from corpus.readers.trackers.joining import Issue, IssueComment, Json, count, join, label_names, locate, text
 
 _MARK = re.compile(r'"number"\s*:\s*"I[A-Z\d]{4,}"|"target"\s*:\s*\{\s*"(?:issue|pull_request)"')
 
@@ -47,7 +47,7 @@ def _parts(item: Json) -> Iterator[Issue | IssueComment | Notice]:
     read_labels(document, text(item.get("issue_type")), text((item.get("milestone") or {}).get("title")))
     if document.state == "closed" and item.get("issue_state") == "已修复":
         document.state = "fixed"
-    yield Issue(document, keys, updated, int(item.get("comments") or 0))
+    yield Issue(document, keys, updated, count(item.get("comments")))
     for comment in item.get("comments_data") or []:
         yield _comment(comment, keys)
 

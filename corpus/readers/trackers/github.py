@@ -9,9 +9,11 @@ from corpus.model import Document, Notice, Outcome, Record, Reply
 from corpus.readers.toolkit.json_objects import has_key
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import read_labels
-from corpus.readers.trackers.joining import Issue, IssueComment, Json, join, label_names, locate, text
+from corpus.readers.trackers.joining import Issue, IssueComment, Json, count, join, label_names, locate, text
 
 _EMPTY_PAGE = re.compile(r"\[\s*\]\s*")
+_GH_PAGE = 100  # `gh issue list` stops at so many comments
+_GH_VALUE = re.compile(r'"state"\s*:\s*"(?:OPEN|CLOSED)"|"url"\s*:\s*"https://github\.com/[^"]+/issues/\d+"')
 _NUMBER = re.compile(r'"number"\s*:\s*\d')
 
 
@@ -19,6 +21,8 @@ def recognises(file: File) -> bool:
     if has_key(file, "issue_url|authorAssociation|stateReason") or _EMPTY_PAGE.fullmatch(file.head):
         return True
     # `gh` writes only the fields that were asked for.
+    if has_key(file, "title") and not has_key(file, "visibility|markup|kind|replies") and _GH_VALUE.search(file.head):
+        return True
     numbered = has_key(file, "title") and bool(_NUMBER.search(file.head))
     return numbered and (file.head[0] == "[" or has_key(file, "html_url|repository_url|createdAt|created_at|labels"))
 
@@ -62,7 +66,8 @@ def _parts(item: Json) -> Iterator[Issue | IssueComment | Notice]:
         issue.state, issue.fixed_versions = "closed", []
     comments = item.get("comments")
     updated = text(item.get("updated_at") or item.get("updatedAt"))
-    yield Issue(issue, keys, updated, comments if isinstance(comments, int) else 0)
+    is_whole_list = isinstance(comments, list) and len(comments) != _GH_PAGE
+    yield Issue(issue, keys, updated, len(comments or ()) if is_whole_list else count(comments))
     embedded = comments if isinstance(comments, list) else item.get("comments_data") or []
     for position, comment in enumerate(embedded, 1):
         # The number in a comment's address is its REST id, so both kinds of export name it alike.
@@ -73,7 +78,7 @@ def _parts(item: Json) -> Iterator[Issue | IssueComment | Notice]:
 def _comment(item: Json, keys: list[str], own: str) -> Iterator[IssueComment | Notice]:
     if item.get("isMinimized") or item.get("minimized"):
         yield Notice(Outcome.LEFT_OUT, "hidden comment")
-        yield IssueComment(keys, None)
+        yield IssueComment(keys, hidden=own)
         return
     date = parse_date(item.get("created_at") or item.get("createdAt"))
     yield IssueComment(keys, Reply(own, text(item["body"]), author=_author(item), date=date, votes=_votes(item)))

@@ -9,7 +9,7 @@ from corpus.model import Document, Notice, Outcome, Record, Reply, Withdrawal
 from corpus.readers.toolkit.json_objects import has_key
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import read_labels
-from corpus.readers.trackers.joining import Issue, IssueComment, Json, join, label_names, locate, text
+from corpus.readers.trackers.joining import Issue, IssueComment, Json, count, join, label_names, locate, text
 
 _DUPLICATE = re.compile(r"marked this (?:issue|item) as a duplicate of #(\d+)")
 
@@ -63,7 +63,7 @@ def _issue(item: Json) -> Iterator[Issue | IssueComment | Notice]:
         issue.duplicate_of = original.rpartition("/")[2]
     issue_type = "bug" if item.get("issue_type") == "incident" else ""
     read_labels(issue, issue_type, text((item.get("milestone") or {}).get("title")))
-    yield Issue(issue, keys, updated, int(item.get("user_notes_count") or 0))
+    yield Issue(issue, keys, updated, count(item.get("user_notes_count")))
     for position, note in enumerate(item.get("notes") or item.get("notes_data") or [], 1):
         yield from _note({"id": position} | note, keys, None)
 
@@ -72,12 +72,12 @@ def _note(note: Json, keys: list[str], parent: str | None) -> Iterator[IssueComm
     body = text(note["note"] if "note" in note else note["body"])  # a project export calls it "note"
     if note.get("internal") or note.get("confidential"):
         yield Notice(Outcome.LEFT_OUT, "internal note")
-        yield IssueComment(keys, None)
+        yield IssueComment(keys, hidden=str(note["id"]))
     elif not note.get("system"):
         date = parse_date(note.get("created_at"))
         yield IssueComment(keys, Reply(str(note["id"]), body, author=_author(note), date=date, parent=parent))
     elif duplicate := _DUPLICATE.match(body):
-        yield IssueComment(keys, None, duplicate[1])
+        yield IssueComment(keys, duplicate_of=duplicate[1])
 
 
 def _author(item: Json) -> str | None:

@@ -61,6 +61,7 @@ def records(row: Row) -> Iterator[Record]:
         votes=int(row["votes"]) if row["votes"].isdecimal() else 0,
         affected_versions=versions(row.words("affected")),
         duplicate_of=row["duplicate"] or None,
+        may_lack_replies="comment" not in row.columns,
     )
     for position, cell in enumerate(row.all("comment"), 1):
         date, author, body = found.groups() if (found := _COMMENT.fullmatch(cell)) else ("", "", cell)

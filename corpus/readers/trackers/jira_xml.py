@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from corpus.dates import parse_date
 from corpus.files import File
 from corpus.model import Document, Notice, Outcome, Record, Reply, Withdrawal
-from corpus.readers.toolkit.faults import one_file, one_record
+from corpus.readers.toolkit.faults import each_file, one_record
 from corpus.readers.toolkit.html_building import looks_like_html
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.toolkit.xml_elements import child_text, child_texts, inner_html, root_of, xml_elements
@@ -29,8 +29,10 @@ def recognises(file: File) -> bool:
 def read_together(files: list[File]) -> Iterator[Record]:
     """Together, because a long search is exported a page at a time."""
     total = items = 0
-    for file in files:
-        for found in one_file(xml_elements(file, "issue", "item"), file):
+
+    def read(file: File) -> Iterator[Record]:
+        nonlocal total, items
+        for found in xml_elements(file, "issue", "item"):
             if isinstance(found, Notice):
                 yield found
             elif found[1].tag == "issue":
@@ -38,9 +40,9 @@ def read_together(files: list[File]) -> Iterator[Record]:
                 total = max(total, int(stated) if stated.isdecimal() else 0)
             else:
                 items += 1
-                for record in one_record(_records(found[1]), found[0]):
-                    record.file = file.name
-                    yield record
+                yield from one_record(_records(found[1]), found[0])
+
+    yield from each_file(files, read)
     if items < total:
         yield Notice(Outcome.LEFT_OUT, "issues missing from a paged export", f"{total - items} of {total}")
 
@@ -73,13 +75,16 @@ def _records(item: Element) -> Iterator[Record]:
         votes=int(child_text(item, "votes") or 0),
         affected_versions=versions(child_texts(item, "version")),
         duplicate_of=_duplicate_of(item),
+        may_lack_replies=item.find("comments") is None,  # the export may hold only some fields
     )
     for position, comment in enumerate(item.findall("comments/comment"), 1):
+        own = comment.get("id") or str(position)
         if any(map(comment.get, _RESTRICTIONS)):
+            issue.hidden_replies.append(own)
             yield Notice(Outcome.LEFT_OUT, "restricted comment", key)
             continue
         author, date = display_name(comment.get("author")), parse_date(comment.get("created"))
-        issue.replies.append(Reply(comment.get("id") or str(position), _html(comment), "html", author, date))
+        issue.replies.append(Reply(own, _html(comment), "html", author, date))
     done = item.find("statusCategory[@key='done']") is not None
     status = "done" if done else child_text(item, "status")
     yield resolve(issue, status, child_text(item, "resolution"), child_texts(item, "fixVersion"))

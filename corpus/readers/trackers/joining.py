@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from corpus.files import File
 from corpus.model import Document, Notice, Outcome, Record, Reply, Withdrawal
-from corpus.readers.toolkit.faults import one_file, one_record
+from corpus.readers.toolkit.faults import each_file, one_record
 from corpus.readers.toolkit.json_objects import json_objects
-from corpus.readers.toolkit.spool import Spool
+from corpus.readers.toolkit.spool import Pile
 
 Json = dict[str, Any]
 
@@ -25,13 +26,14 @@ class Issue:
     record: Document | Withdrawal | Notice  # a notice stands for something that is no issue, such as a pull request
     keys: list[str]  # the names by which its comments may refer to it, most exact first
     updated: str = ""
-    comment_count: int = 0
+    comment_count: int | None = None  # None if the export doesn't say
 
 
 @dataclass(slots=True)
 class IssueComment:
     keys: list[str]
-    reply: Reply | None  # None for one that is left out
+    reply: Reply | None = None
+    hidden: str | None = None  # instead of a reply, the id of one that is left out
     duplicate_of: str | None = None
     file: str = field(default="", init=False)
 
@@ -55,11 +57,15 @@ def text(value: object) -> str:
     return value or ""
 
 
+def count(value: object) -> int | None:
+    return value if isinstance(value, int) else None
+
+
 def join(files: list[File], mapping: Mapping) -> Iterator[Record]:
-    with Spool[Issue]() as issues, Spool[IssueComment]() as loose, Spool[IssueComment]() as joined:
+    with Pile[Issue]() as issues, Pile[IssueComment]() as loose, Pile[IssueComment]() as joined:
         owners: dict[str, str | None] = {}  # None for a key that several issues share
         for file in files:
-            for part in one_file(_parts(file, mapping), file):
+            for part in each_file([file], partial(_parts, mapping=mapping)):
                 if isinstance(part, Notice):
                     yield part
                 elif isinstance(part, IssueComment):
@@ -94,7 +100,10 @@ def _parts(file: File, mapping: Mapping) -> Iterator[Issue | IssueComment | Noti
 def _with_comments(issue: Issue, comments: list[IssueComment]) -> Iterator[Record]:
     record = issue.record
     if isinstance(record, Document):
-        replies = {comment.reply.id: comment.reply for comment in comments if comment.reply}
+        hidden = dict.fromkeys(comment.hidden for comment in comments if comment.hidden)
+        replies = {one.reply.id: one.reply for one in comments if one.reply and one.reply.id not in hidden}
+        lacks_some = len(replies) + len(hidden) < (issue.comment_count or 0)
+        record.hidden_replies, record.may_lack_replies = list(hidden), lacks_some or issue.comment_count is None
         record.replies = sorted(replies.values(), key=lambda reply: reply.date or datetime.min)
         for reply in record.replies:
             reply.parent = reply.parent if reply.parent in replies else None
@@ -102,6 +111,6 @@ def _with_comments(issue: Issue, comments: list[IssueComment]) -> Iterator[Recor
             named = [comment.duplicate_of for comment in comments]
             named += [found[1] for reply in record.replies if (found := _DUPLICATE.match(reply.body))]
             record.duplicate_of = next(filter(None, reversed(named)), None)
-        if len(comments) < issue.comment_count:
+        if lacks_some:
             yield Notice(Outcome.LEFT_OUT, "comments missing from the export", f"issue {record.id}", record.file)
     yield record

@@ -5,7 +5,6 @@ must also say that it is a forum, by its address, its title or its metadata.
 """
 
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import urlsplit
@@ -13,8 +12,11 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from corpus.dates import DATE, parse_date
+from corpus.markup import plain_text
 from corpus.model import Reply
-from corpus.readers.forums.pages.page import Page, attribute, content, own_address, words
+from corpus.readers.forums.pages.page import Page, content, words
+from corpus.readers.toolkit.addresses import attribute, old_path, own_address
+from corpus.readers.toolkit.ids import opaque_id
 
 MAX_CANDIDATES = 60
 MAX_NODES = 60_000
@@ -67,15 +69,15 @@ def read(tree: LexborHTMLParser, text: str) -> Page | None:
 
 def _identify(page: Page) -> None:
     parts = urlsplit(page.url or "")
-    path = parts.path + (f"?{parts.query}" if parts.query else "")
+    path = old_path(page.url or "")
     if paged := _PAGE_NUMBER.search(path):
         page.number, path = max(int(paged[1]), 1), path.replace(paged[0], "")
     # Some sites give their home page as every page's address.
     if re.search(r"\d", path):
         page.site, page.id, page.old_paths = parts.netloc.lower(), path, [path]
-    # An opening post that every page repeats gets the same id on each.
-    for number, post in enumerate(page.posts):
-        post.id = f"{number}-{zlib.crc32(f'{post.author} {post.date or post.body}'.encode()):08x}"
+    # Not by its place: a post keeps its id when an earlier one is deleted, or when every page repeats it.
+    for post in page.posts:
+        post.id = opaque_id(f"{post.author} {post.date} {plain_text(post.body)[:40]}")
 
 
 def _says_forum(tree: LexborHTMLParser, text: str, url: str | None) -> bool:

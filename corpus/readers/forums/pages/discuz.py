@@ -10,9 +10,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from corpus.dates import parse_date
 from corpus.model import Comment, Reply
 from corpus.readers.forums import discuz_addresses, threads
-from corpus.readers.forums.pages.page import Page, attribute, content, own_address, words
+from corpus.readers.forums.pages.page import Page, content, words
+from corpus.readers.toolkit.addresses import attribute, complete_addresses, own_address, site_of
 
 _BODY = re.compile(r"postmessage_(\d+)")
+_FRAME = re.compile(r"post_(\d+)")
+_MASKED = re.compile(r"屏蔽|遮蔽|[删刪]除|作者可[见見]")
 _TIME = re.compile(r"\d{4}-\d\d?-\d\d?(?:\s+\d\d?:\d\d(?::\d\d)?)?")
 _ZONE = re.compile(r"GMT ?([+-]\d\d?(?:\.\d+)?),")
 _PARENT = re.compile(r"goto=findpost[^\"'\s]{0,60}?[&;]pid=(\d+)")
@@ -22,7 +25,10 @@ _FURNITURE = ".jammer, .showhide, .locked, .pstatus, .tip, .attach_nopermission,
 
 def read(tree: LexborHTMLParser, text: str) -> Page | None:
     bodies = {found[1]: node for node in tree.css("[id^=postmessage_]") if (found := _BODY.fullmatch(node.id or ""))}
-    if not bodies:
+    frames = {found[1]: node for node in tree.css("#postlist > div") if (found := _FRAME.fullmatch(node.id or ""))}
+    # A moderator's copy of the page has the text of a masked post below the notice.
+    masked = [pid for pid, frame in frames.items() if _MASKED.search(words(frame, ".pcb > .locked"))]
+    if not bodies and not masked:
         return None
     url = own_address(tree, text)
     base = urljoin(url or "", attribute(tree, "base", "href") or ".")
@@ -37,7 +43,7 @@ def read(tree: LexborHTMLParser, text: str) -> Page | None:
         title=words(tree, "#thread_subject", "#threadtitle h1", "h1.ts") or words(tree, "title").split(" - ")[0],
         posts=[],
         url=url,
-        site=threads.site_of(base),
+        site=site_of(base),
         id=tid,
         number=int(current) if current.isdecimal() else 1,
         total_posts=int(replies[1]) + 1 if replies else 0,
@@ -45,10 +51,14 @@ def read(tree: LexborHTMLParser, text: str) -> Page | None:
         tags=[link.text().strip("[] \n") for link in tree.css("h1.ts a[href*=typeid], .ptg a")],
         old_paths=discuz_addresses.old_paths(tid) if tid else [],
     )
+    page.hidden, page.left_out = masked, ["masked post"] * len(masked)
+    page.opening_is_hidden = page.number == 1 and next(iter(frames), None) in masked
     for pid, body in bodies.items():
+        if pid in masked:
+            continue
         if body.css_first(".showhide, .locked"):
             page.left_out.append(threads.HIDDEN_TEXT)
-        post = _post(pid, body, tree.css_first(f"#post_{pid}, #pid{pid}") or body, base, offset)
+        post = _post(pid, body, frames.get(pid) or tree.css_first(f"#post_{pid}, #pid{pid}") or body, base, offset)
         post.accepted = bool(best and best[1] == pid)
         page.posts.append(post)
     return page
@@ -63,7 +73,8 @@ def _post(pid: str, body: LexborNode, frame: LexborNode, base: str, offset: time
     parent = _PARENT.search(quote.html or "") if quote else None
     html = content(body, base, _FURNITURE)
     for image in frame.css(".pattl img[file]"):
-        html += f'<p><img src="{escape(urljoin(base, image.attributes["file"]))}" alt=""></p>'
+        complete_addresses(image, base)
+        html += f'<p><img src="{escape(image.attributes.get("src") or "")}" alt=""></p>'
     return Reply(
         id=pid,
         body=html,

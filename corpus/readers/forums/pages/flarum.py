@@ -9,7 +9,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from corpus.markup import body_of
 from corpus.model import Reply
 from corpus.readers.forums import threads
-from corpus.readers.forums.pages.page import Page, attribute, content, own_address, words
+from corpus.readers.forums.pages.page import Page, content, words
+from corpus.readers.toolkit.addresses import attribute, own_address, site_of
 
 _ADDRESS = re.compile(r"(.*)/d/(\d+)")
 
@@ -22,10 +23,11 @@ def read(tree: LexborHTMLParser, text: str) -> Page | None:
     if not numbered:
         return None
     page.number = min(numbered)
+    page.opening_is_hidden = page.number == 1 and numbered[1] is None
     page.posts = [post for _, post in sorted(numbered.items()) if post]
     if address := _ADDRESS.match(url or ""):
-        page.site, page.id, page.old_paths = threads.site_of(address[1]), address[2], [f"/d/{address[2]}"]
-    return page if page.posts else None
+        page.site, page.id, page.old_paths = site_of(address[1]), address[2], [f"/d/{address[2]}"]
+    return page
 
 
 def _shown(tree: LexborHTMLParser, page: Page) -> dict[int, Reply | None]:
@@ -34,6 +36,7 @@ def _shown(tree: LexborHTMLParser, page: Page) -> dict[int, Reply | None]:
         number, body = int(item.attributes["data-number"] or 0), item.css_first(".Post-body")
         if item.css_first("article.Post--hidden, article.Post--unapproved"):
             page.left_out.append("deleted or unapproved post")
+            page.hidden.append(item.attributes["data-id"] or "")
             posts[number] = None
         elif body:
             posts[number] = post = _post(item.attributes["data-id"] or "", body, page)
@@ -70,6 +73,7 @@ def _sent(tree: LexborHTMLParser, page: Page) -> dict[int, Reply | None]:
         facts = item["attributes"]
         if facts.get("isHidden") or facts.get("isApproved") is False:
             page.left_out.append("deleted or unapproved post")
+            page.hidden.append(item["id"])
             posts[facts["number"]] = None
         elif facts.get("contentType") == "comment":
             posts[facts["number"]] = post = _post(item["id"], body_of(facts.get("contentHtml") or ""), page)

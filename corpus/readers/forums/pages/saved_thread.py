@@ -8,7 +8,7 @@ from dataclasses import replace
 from selectolax.lexbor import LexborHTMLParser
 
 from corpus.files import File
-from corpus.model import Notice, Outcome, Record, Reply, Unreadable
+from corpus.model import Notice, Outcome, Record, Reply, Unreadable, Withdrawal
 from corpus.readers.forums import threads
 from corpus.readers.forums.pages import any_forum, discuz, flarum
 from corpus.readers.forums.pages.page import Page
@@ -67,14 +67,20 @@ def _thread(pages: list[Page]) -> Iterator[Record]:
     for page in pages:
         yield from (Notice(Outcome.LEFT_OUT, cause) for cause in page.left_out)
         posts |= {post.id: post for post in page.posts}
-    opening, *replies = posts.values()
-    if first.number > 1 or len(posts) < max(page.total_posts for page in pages):
+    hidden = [key for page in pages for key in page.hidden]
+    is_named = bool(first.site and first.id)
+    if first.opening_is_hidden:
+        yield Withdrawal(first.id or "" if is_named else "", "deleted or masked thread", first.site)
+        return
+    if not (shown := [post for key, post in posts.items() if key not in hidden]):
+        return
+    opening, *replies = shown
+    if first.number > 1 or len(posts) + len(hidden) < max(page.total_posts for page in pages):
         yield Notice(Outcome.LEFT_OUT, threads.MISSING_POSTS)
     # Later pages alone must not replace the thread that an earlier import read from its start.
     key = first.id if first.number <= 1 else f"{first.id}-from-{first.number}"
-    document = threads.thread(
-        first.title, opening, replies, id=key if first.site and first.id else None, site=first.site
-    )
+    document = threads.thread(first.title, opening, replies, id=key if is_named else None, site=first.site, seen=hidden)
+    document.may_lack_replies = is_named
     document.url, document.category, document.tags = first.url, first.category, first.tags
     document.old_paths = first.old_paths if first.number <= 1 else []
     yield document

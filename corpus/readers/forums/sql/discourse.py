@@ -8,9 +8,10 @@ from html import unescape
 
 from corpus.model import Attachment, Record, Reply, Withdrawal
 from corpus.readers.forums import threads
-from corpus.readers.forums.spool import Row, Table, is_false, is_true
 from corpus.readers.forums.sql.program import Forum, Program
 from corpus.readers.forums.threads import Board, left_out, moment, skipped
+from corpus.readers.toolkit.addresses import site_of
+from corpus.readers.toolkit.spool import Row, Table, is_false, is_true
 
 TABLES = {
     "topics": Table(
@@ -58,7 +59,7 @@ class Topics:
         self._spool = forum.spool
         # A backup has no setting for its own address, but push notifications keep a copy of it.
         self._home = home or self._setting("vapid_base_url").rstrip("/")
-        forum.site = threads.site_of(self._home)
+        forum.site = site_of(self._home)
         self._needs_login = is_true(self._setting("login_required"))
         self._accepted = {row[0] for row in self._spool.query(_ACCEPTED)}
         self._boards = threads.inherit(
@@ -108,7 +109,9 @@ class Topics:
                 yield left_out(cause, f"post {post['id']}")
             else:
                 kept.append(self._post(post, ids.get(post["reply_to_post_number"]), attachments))
-        document = threads.thread(row["title"], kept[0], kept[1:], id=key, site=self._forum.site)
+        document = threads.thread(
+            row["title"], kept[0], kept[1:], id=key, site=self._forum.site, seen=(post["id"] for post in posts)
+        )
         document.category = board.name if board else None
         document.tags = list(dict.fromkeys(self._tags(row["id"])))
         document.old_paths = [f"/t/{row['slug'] or 'topic'}/{key}", f"/t/{key}"]

@@ -7,9 +7,10 @@ from html import unescape
 
 from corpus.model import Attachment, Comment, Notice, Record, Reply, Withdrawal
 from corpus.readers.forums import bbcode, discuz_addresses, threads, uploads
-from corpus.readers.forums.spool import Row, Table
 from corpus.readers.forums.sql.program import Forum, Program
 from corpus.readers.forums.threads import Board, left_out, moment, skipped
+from corpus.readers.toolkit.addresses import site_of
+from corpus.readers.toolkit.spool import Row, Table
 
 TABLES = {
     "forum_thread": Table(
@@ -25,7 +26,11 @@ TABLES = {
     ),
     "forum_forum": Table("fid fup status", "name type", required="fid name", guards=True),
     "forum_forumfield": Table(
-        "fid price", "password viewperm formulaperm gviewperm", index="fid", required="fid viewperm", guards=True
+        "fid price",
+        "password viewperm formulaperm gviewperm getattachperm",
+        index="fid",
+        required="fid viewperm",
+        guards=True,
     ),
     "forum_postcomment": Table("tid pid authorid dateline rpid", "author comment", index="tid"),
     "forum_attachment": Table(
@@ -59,7 +64,7 @@ class _Reader:
         self._forum = forum
         self._spool = forum.spool
         address = self._setting("siteurl").rstrip("/")
-        self._home = address if threads.site_of(address) and not _INSTALLER_ADDRESS.match(address) else None
+        self._home = address if site_of(address) and not _INSTALLER_ADDRESS.match(address) else None
         banned = self._spool.query("SELECT uid FROM common_member WHERE groupid IN (?, ?)", *BANNED_GROUPS)
         self._masked = {uid for (uid,) in banned} if self._setting("bannedmessages") in ("1", "3", "5", "7") else set()
         threshold = self._setting("threadhidethreshold")
@@ -71,8 +76,12 @@ class _Reader:
                 for row in self._spool.query("SELECT * FROM forum_forum")
             }
         )
+        downloaders = self._spool.query("SELECT fid, getattachperm FROM forum_forumfield")
+        self._no_downloads = {
+            fid for fid, groups in downloaders if groups.split() and str(GUESTS) not in groups.split()
+        }
         # The address is only the link in the page's footer, and two forums of one company may share it.
-        forum.site = threads.site_of(self._home)
+        forum.site = site_of(self._home)
         if installation := self._setting("siteuniqueid"):
             forum.site = f"{forum.site or 'discuz'}-{hashlib.sha256(installation.encode()).hexdigest()[:8]}"
 
@@ -138,23 +147,22 @@ class _Reader:
             return
         # Nothing marks the best answer but its time, which is set to one second after the question's.
         winning_time = row["dateline"] + 1 if row["special"] == REWARD and row["price"] < 0 else None
-        comments = self._comments(row["tid"])
+        comments, may_download = self._comments(row["tid"]), row["fid"] not in self._no_downloads
         attachments: list[Attachment] = []
         notices: list[Notice] = []
         kept: list[Reply] = []
         for post in posts:
-            if (
-                cause := "reply for the thread's author only"
-                if kept and row["status"] & 2
-                else self._why_withheld(post)
-            ):
+            for_author = bool(kept) and row["status"] & 2
+            if cause := "reply for the thread's author only" if for_author else self._why_withheld(post):
                 notices.append(left_out(cause, f"post {post['pid']}"))
                 continue
-            reply = self._post(post, attachments, notices)
+            reply = self._post(post, attachments, notices, may_download)
             reply.accepted = post["dateline"] == winning_time
             reply.comments = comments.get(post["pid"], [])
             kept.append(reply)
-        document = threads.thread(unescape(row["subject"]), kept[0], kept[1:], id=tid, site=None)
+        document = threads.thread(
+            unescape(row["subject"]), kept[0], kept[1:], id=tid, site=None, seen=(post["pid"] for post in posts)
+        )
         document.category = self._boards[row["fid"]].name if self._boards else None
         document.tags = [_text(kind["name"]) for kind in self._spool.find("forum_threadclass", row["typeid"])]
         document.tags += [tag.partition(",")[2] for tag in posts[0]["tags"].split("\t") if "," in tag]
@@ -177,11 +185,11 @@ class _Reader:
                 )
         return comments
 
-    def _post(self, post: Row, attachments: list[Attachment], notices: list[Notice]) -> Reply:
+    def _post(self, post: Row, attachments: list[Attachment], notices: list[Notice], may_download: bool) -> Reply:
         message, hid = bbcode.without_hidden(post["message"])
         if hid:
             notices.append(left_out(threads.HIDDEN_TEXT, f"post {post['pid']}"))
-        files = self._files(post, message, attachments, notices)
+        files = self._files(post, message, attachments, notices, may_download)
         message = _SMILEY.sub("", _EDIT_NOTE.sub("", message))  # the note would name an anonymous author
         quoted = _QUOTED_POST.search(message)
         if quoted:
@@ -202,13 +210,15 @@ class _Reader:
             parent=quoted[1] if quoted else None,
         )
 
-    def _files(self, post: Row, visible: str, attachments: list[Attachment], notices: list[Notice]) -> dict[str, str]:
+    def _files(
+        self, post: Row, visible: str, attachments: list[Attachment], notices: list[Notice], may_download: bool
+    ) -> dict[str, str]:
         """The HTML of each of the post's attachments that anyone may have, by its number."""
         files = {}
         for row in self._spool.find("forum_attachment", post["pid"]):
             aid, name = str(row["aid"]), unescape(row["filename"])
             hidden = _ATTACHED.findall(post["message"]).count(aid) > _ATTACHED.findall(visible).count(aid)
-            if hidden or row["readperm"] or row["price"]:
+            if hidden or row["readperm"] or row["price"] or not may_download:
                 notices.append(left_out("hidden, paid or restricted attachment", f"post {post['pid']}"))
             else:
                 reference = self._forum.uploads.attach(row["attachment"], name, attachments)

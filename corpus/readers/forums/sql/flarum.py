@@ -7,9 +7,9 @@ from html import escape
 
 from corpus.model import Attachment, Record, Reply, Withdrawal
 from corpus.readers.forums import text_formatter, threads, uploads
-from corpus.readers.forums.spool import Row, Table, is_false, is_true
 from corpus.readers.forums.sql.program import Forum, Program
 from corpus.readers.forums.threads import Board, left_out, moment, skipped
+from corpus.readers.toolkit.spool import Row, Table, is_false, is_true
 
 _FLAGS = "hidden_at hide_time is_private is_approved"  # `hide_time` and `time` are the names in the early betas
 TABLES = {
@@ -92,7 +92,9 @@ class _Reader:
             reply.votes = len(self._spool.find("post_likes", post["id"]))
             reply.parent = mentioned[1] if mentioned else None
             kept.append(reply)
-        document = threads.thread(row["title"], kept[0], kept[1:], id=str(row["id"]), site=None)
+        document = threads.thread(
+            row["title"], kept[0], kept[1:], id=str(row["id"]), site=None, seen=(post["id"] for post in posts)
+        )
         # A tag with a position is one of the forum's sections.
         sections = [self._boards[tag].name for tag in tags if self._tags[tag]["position"]]
         document.category = max(sections, key=lambda name: name.count(" / "), default=None)

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from corpus.model import Notice, Outcome, Unreadable
-from corpus.readers.forums.spool import Spool
 from corpus.readers.forums.sql.dialect import CUT_SHORT, Dialect, Heading
 from corpus.readers.forums.sql.mysql import MySql
 from corpus.readers.forums.sql.postgres import Postgres
 from corpus.readers.forums.sql.program import Forum, Program
 from corpus.readers.forums.sql.volumes import Volume, open_text
 from corpus.readers.forums.uploads import Uploads
+from corpus.readers.toolkit.spool import Spool
 
 _NOT_TEXT = re.compile("[\udc80-\udcff]")
 

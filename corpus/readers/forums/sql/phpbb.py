@@ -7,9 +7,10 @@ from html import unescape
 
 from corpus.model import Attachment, Record, Reply, Withdrawal
 from corpus.readers.forums import bbcode, text_formatter, threads, uploads
-from corpus.readers.forums.spool import Row, Table, is_false
 from corpus.readers.forums.sql.program import Forum, Program
 from corpus.readers.forums.threads import Board, left_out, moment, skipped
+from corpus.readers.toolkit.addresses import site_of
+from corpus.readers.toolkit.spool import Row, Table, is_false
 
 _GRANT = "forum_id auth_option_id auth_role_id auth_setting"
 TABLES = {
@@ -60,7 +61,7 @@ class _Reader:
         host = self._setting("server_name")
         self._path = self._setting("script_path").rstrip("/")
         self._origin = (self._setting("server_protocol") or "https://") + host
-        forum.site = threads.site_of(self._origin + self._path) if host not in ("", "localhost") else None
+        forum.site = site_of(self._origin + self._path) if host not in ("", "localhost") else None
         self._knows_permissions = all(self._spool.counts[name] for name in ("forums", "acl_groups", "acl_options"))
         self._downloads = self._guests_may("f_download")
         self._readable = self._guests_may("f_read")
@@ -121,7 +122,9 @@ class _Reader:
             kept.append(
                 Reply(str(post["post_id"]), body, "html", author or None, moment(post["post_time"]), parent=parent)
             )
-        document = threads.thread(unescape(row["topic_title"]), kept[0], kept[1:], id=key, site=None)
+        document = threads.thread(
+            unescape(row["topic_title"]), kept[0], kept[1:], id=key, site=None, seen=(post["post_id"] for post in posts)
+        )
         document.category = board.name if board else None
         document.old_paths = [f"{self._path}/viewtopic.php?{query}t={key}" for query in ("", f"f={row['forum_id']}&")]
         document.url = self._origin + document.old_paths[0] if self._forum.site else None

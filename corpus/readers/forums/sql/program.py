@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from corpus.model import Record
-from corpus.readers.forums.spool import Spool, Table
 from corpus.readers.forums.uploads import Uploads
+from corpus.readers.toolkit.spool import Spool, Table
 
 
 @dataclass

@@ -11,6 +11,7 @@ from corpus.readers.forums.sql.loading import Installation, Loader
 from corpus.readers.forums.sql.program import Forum, Program
 from corpus.readers.forums.sql.volumes import Volume, dumps_among, head_of
 from corpus.readers.forums.uploads import Uploads, is_upload
+from corpus.readers.toolkit.faults import one_file
 
 PROGRAMS = (discuz.PROGRAM, discourse.PROGRAM, phpbb.PROGRAM, flarum.PROGRAM)
 UNKNOWN = (
@@ -49,13 +50,7 @@ def recognises(file: File) -> bool:
 def read_together(files: list[File]) -> Iterator[Record]:
     uploads = Uploads(filter(is_upload, files))
     for volumes in dumps_among(file for file in files if not is_upload(file)):
-        name = volumes[0].file.name
-        try:
-            for record in _read(volumes, uploads):
-                record.file = record.file or name
-                yield record
-        except Unreadable as error:
-            yield Notice(Outcome.SKIPPED, error.cause, error.place, name)
+        yield from one_file(_read(volumes, uploads), volumes[0].file.name)
     yield from uploads.unused()
 
 
@@ -88,7 +83,7 @@ def _read_forum(key: Installation, forum: Forum, loader: Loader, *, faultless: b
     forum.spool.seal()
     if any(table.guards and loader.was_interrupted_in(forum, name) for name, table in key.program.tables.items()):
         raise Unreadable("the dump ends before it says which boards are private; nothing imported")
-    site = None
+    site, has_every_row = None, faultless and not loader.maybe_partial
     # Forums that share a dump are told apart by their tables, since each may be a copy that names the same site.
     suffix = "" if alone else f"{key.database}.{key.prefix}".strip("._") or key.program.threads
     for record in key.program.read(forum):
@@ -96,6 +91,8 @@ def _read_forum(key: Installation, forum: Forum, loader: Loader, *, faultless: b
             record.site = site = " ".join(filter(None, (forum.site, suffix))) or None
         elif isinstance(record, Notice) and record.outcome is Outcome.SKIPPED:
             faultless = False
+        if isinstance(record, Document):
+            record.may_lack_replies = not has_every_row
         yield record
     for place in _orphans(key.program, forum):
         if loader.cut or loader.maybe_partial:
