@@ -1,0 +1,34 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: run test lint test-servers
+
+run: .venv/installed  ## Serve the demo
+	$(BIN)/kb demo --port $(PORT)
+
+test: .venv/installed-dev  ## Tests that need Chromium, a model or servers skip without them
+	$(BIN)/pytest -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-servers: .venv/installed-dev  ## The engine contract and the store, on real OpenSearch and PostgreSQL
+	trap '.ci/servers stop' EXIT; .ci/servers start && eval "$$(.ci/servers env)" && \
+	$(BIN)/pytest -n 2 --servers $(SERVER_TESTS)
+
+SERVER_TESTS := tests/indexer/test_engines.py tests/operations/test_several_machines.py tests/issues tests/kb/test_importing.py
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
