@@ -13,18 +13,13 @@ from corpus.model import Document, Record, Unreadable
 from corpus.readers.publishing.main_content import main_content, remove_all, remove_unseen
 from corpus.readers.toolkit.addresses import attribute, complete_addresses, own_address
 from corpus.readers.toolkit.people import display_name
+from corpus.readers.toolkit.tracker_pages import is_tracker_page
 
 _PAGE = re.compile(
     r"(?><\?xml[^>]*>\s*|<!--.*?-->\s*){0,20}<(?:!doctype html|html|head|body|meta|title)\b", re.IGNORECASE | re.DOTALL
 )
 _FRAGMENT = re.compile(r"<(?:h[1-6]|p|div|article|section|table|ul)\b", re.IGNORECASE)
 _SITE_NAME = re.compile(r"\s[-–—·»]+\s|[|｜]|--|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
-# A page or a printout from Jira or ZenTao, which are seldom open to everyone.
-_TRACKER = re.compile(
-    r"""name="application-name" content="JIRA"|<body[^<>]* id="jira"|<title>\s*\[#[A-Z]\w*-\d+\]"""
-    r"""|<title>[^<>]*- [禅禪]道\s*</title>|<title>\s*BUG ?#\d+[^<>]*- ZenTao""",
-    re.IGNORECASE,
-)
 _HEADINGS = "h1, h2, h3, #activity-name"
 _DATES = "time[datetime], #post-date, #publish_time, .post-date, .date, .time, .pubtime, .publish-time"
 
@@ -35,7 +30,8 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Record]:
-    page = LexborHTMLParser(file.text())
+    text = file.text()
+    page = LexborHTMLParser(text)
     if page.body is None:
         raise Unreadable("a page of frames; save the frame that holds the text")
     url = own_address(page, file.head)
@@ -48,7 +44,7 @@ def read(file: File) -> Iterator[Record]:
         tags=[tag for node in page.css('meta[property="article:tag"]') if (tag := node.attributes.get("content"))],
         url=url,
         license=attribute(page, "link[rel=license], a[rel~=license]", "href") or None,
-        visibility="staff" if _TRACKER.search(file.head) else "public",
+        visibility="staff" if is_tracker_page(text) else "public",
     )
     # Scripts and hidden fields hold the session of whoever saved the page, so the original goes without them too.
     remove_unseen(page.body)

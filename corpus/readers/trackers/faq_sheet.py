@@ -42,6 +42,7 @@ _UNPUBLISHED = re.compile(
     r"|已?下[线線架]|已?[停禁]用|不公[开開]|待[审審]核",
     re.IGNORECASE,
 )
+_FOR_STAFF = re.compile(r"staff|internal|[仅僅]?[内內]部(?:可[见見])?", re.IGNORECASE)
 _YES = ("yes", "y", "true", "1", "是")
 _NO = ("no", "n", "false", "0", "否")
 _STATES: dict[str, State] = {
@@ -85,14 +86,15 @@ def records(row: Row) -> Iterator[Record]:
         category=row["category"] or None,
         url=row["url"] if row["url"].startswith(("http://", "https://")) else None,
         visibility="staff",
+        visibility_is_stated=any(map(_FOR_STAFF.fullmatch, row.all("visibility"))),
         state=_STATES.get(row["state"].lower()),
     )
 
 
 def _is_unpublished(row: Row) -> bool:
-    marked = any(map(_UNPUBLISHED.fullmatch, row.all("state") + row.all("visibility")))
-    private = any(cell.lower() in _YES for cell in row.all("private"))
-    return marked or private or any(cell.lower() in _NO for cell in row.all("public"))
+    marked = any(map(_UNPUBLISHED.fullmatch, row.words("state") + row.words("visibility")))
+    private = any(cell.lower() in _YES for cell in row.words("private"))
+    return marked or private or any(cell.lower() in _NO for cell in row.words("public"))
 
 
 def _html(cell: str) -> str:

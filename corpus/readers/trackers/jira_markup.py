@@ -24,6 +24,12 @@ _EFFECT = re.compile(r"(?<![\w*+/-])([*_+-])(?![\s*_+-])([^\n]{1,300}?)(?<![\s*_
 _HEADING = re.compile(r"h([1-6])\.\s*(.*)")
 _ITEM = re.compile(r"([*#]+|-)\s+(.*)")
 _CELL = re.compile(r"(\|\|?)([^|]+)")
+_PROFILE_LINK = re.compile(r'<a\s[^<>]*(?:ViewProfile\.jspa|class="user-hover")[^<>]*>([^<>]*)</a>')
+
+
+def without_profiles(html: str) -> str:
+    """In the HTML that Jira renders, a link to a profile holds the user's login, which is often an e-mail address."""
+    return _PROFILE_LINK.sub(lambda link: display_name(link[1]) or "…", html)
 
 
 def jira_html(text: str) -> str:

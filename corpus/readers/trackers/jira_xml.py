@@ -14,11 +14,10 @@ from corpus.readers.toolkit.html_building import looks_like_html
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.toolkit.xml_elements import child_text, child_texts, inner_html, root_of, xml_elements
 from corpus.readers.trackers.issues import kind_of_issue, versions
-from corpus.readers.trackers.jira_markup import jira_html
+from corpus.readers.trackers.jira_markup import jira_html, without_profiles
 from corpus.readers.trackers.resolutions import resolve
 
 _MARK = re.compile(r"<key id=|<build-info>|<issue start=")
-_PROFILE_LINK = re.compile(r'<a\s[^<>]*(?:ViewProfile\.jspa|class="user-hover")[^<>]*>([^<>]*)</a>')
 _RESTRICTIONS = ("level", "grouplevel", "rolelevel", "group", "role")
 
 
@@ -94,8 +93,7 @@ def _html(element: Element | None) -> str:
     content = inner_html(element)
     if not looks_like_html(content):  # a field without the wiki renderer
         return jira_html(unescape(content))
-    # A link to a profile holds the user's login, which is often an e-mail address.
-    return _PROFILE_LINK.sub(lambda link: display_name(link[1]) or "…", content)
+    return without_profiles(content)
 
 
 def _duplicate_of(item: Element) -> str | None:

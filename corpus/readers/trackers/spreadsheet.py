@@ -1,4 +1,4 @@
-"""A CSV file or workbook: find its header, and read its rows as Jira issues, ZenTao bugs or questions."""
+"""A sheet in any form: find its header, and read its rows as Jira issues, ZenTao bugs or questions."""
 
 import re
 from collections import Counter
@@ -8,11 +8,12 @@ from itertools import chain, islice
 from typing import Protocol
 
 from corpus.files import File
-from corpus.model import Document, Notice, Outcome, Record, Unreadable, Withdrawal
+from corpus.model import Document, Notice, Outcome, Record, Snapshot, Unreadable, Withdrawal
 from corpus.readers.toolkit.faults import one_record
 from corpus.readers.toolkit.packed import office_folder
-from corpus.readers.trackers import faq_sheet, jira_sheet, zentao_sheet
-from corpus.readers.trackers.tables import Cells, Columns, Row, Vocabulary, csv_rows, workbook_sheets
+from corpus.readers.trackers import faq_sheet, jira_sheet, markup_tables, zentao_sheet
+from corpus.readers.trackers.tables import Cells, Columns, Hidden, HiddenRow, Repeated, Row, Vocabulary, csv_rows
+from corpus.readers.trackers.workbook import workbook_sheets
 
 Rows = list[tuple[int, Cells]]
 
@@ -21,6 +22,7 @@ _PREVIEW = 40  # rows
 _MAX_TITLE_ROWS = 10
 _OTHER_FORMAT = re.compile(r'<[A-Za-z?!]|\{|\[\s*[\[{"]|---\n')
 _PROSE = re.compile(r"[。！]|^#+ |^```|[a-z]\.$")
+_MARKS = ("security", "deleted", "private", "public", "visibility")  # the fields that can make a row private
 _BAD_DATE = "date that is ambiguous or not a date; write it as 2024-03-31"
 
 
@@ -44,7 +46,7 @@ class _Header:
 
 
 def recognises(file: File) -> bool:
-    return office_folder(file) == b"xl" or _separator(file) is not None
+    return office_folder(file) == b"xl" or markup_tables.recognises(file) or _separator(file) is not None
 
 
 def read(file: File) -> Iterator[Record]:
@@ -52,15 +54,22 @@ def read(file: File) -> Iterator[Record]:
         raise Unreadable(f"--map has no field {min(unknown)}; it has {', '.join(faq_sheet.VOCABULARY.fields)}")
     if office_folder(file) == b"xl":
         yield from _workbook(file)
-        return
-    with file.stream() as stream:
-        rows = csv_rows(stream, _separator(file) or ",")
-        preview, fault = _preview(rows)
-        if not (header := _header(preview, file.columns)):
-            raise fault or Unreadable(_no_header(preview, file.columns))
-        yield from _records(header, chain(preview[header.first_row :], rows), "", is_text=True)
-        if fault:
-            raise fault
+    elif markup_tables.recognises(file):
+        notices: list[Notice] = []
+        yield from _table(markup_tables.rows(file, notices), file.columns, is_text=False)
+        yield from notices
+    else:
+        with file.stream() as stream:
+            yield from _table(csv_rows(stream, _separator(file) or ","), file.columns, is_text=True)
+
+
+def _table(rows: Iterator[tuple[int, Cells]], chosen: Mapping[str, str], is_text: bool) -> Iterator[Record]:
+    preview, fault = _preview(rows)
+    if not (header := _header(preview, chosen)):
+        raise fault or Unreadable(_no_header(preview, chosen))
+    yield from _records(header, chain(preview[header.first_row :], rows), "", is_text)
+    if fault:
+        raise fault
 
 
 def _workbook(file: File) -> Iterator[Record]:
@@ -167,18 +176,26 @@ def _records(
 ) -> Iterator[Record]:
     seen: Counter[str] = Counter()
     number = 0
-    for number, cells in rows:
+    # A hidden column still says which record a row is, and whether it is private.
+    columns = {
+        field: [n for n in numbers if field in (*_MARKS, "id", "state") or not _is(Hidden, header.cells, n)]
+        for field, numbers in header.columns.items()
+    }
+    for number, cells in rows if is_text else _with_continuations(rows, columns):
         place = f"{sheet}row {number}"
         if (header.first_row and cells == header.cells) or cells == ["```"]:  # joined end to end, or pasted
             continue
         if is_text and (fault := _misfit(header, cells)):
             yield Notice(Outcome.SKIPPED, fault, place)
             continue
-        row = Row(cells, header.columns, id_prefix)
+        row = Row(cells, columns, id_prefix)
         for record in one_record(header.layout.records(row), place):
             if header.layout is faq_sheet and isinstance(record, Document | Withdrawal) and record.id:
                 seen[record.id] += 1
                 record.id += f"#{seen[record.id]}" if seen[record.id] > 1 else ""
+            if isinstance(cells, HiddenRow) and not isinstance(record, Withdrawal):
+                own = None if isinstance(record, Notice | Snapshot) or cells.is_filtered else record.id
+                record = Withdrawal(own, "hidden row") if own else Notice(Outcome.LEFT_OUT, "hidden row", place)
             yield record
         if row.has_bad_date:
             yield Notice(Outcome.LEFT_OUT, _BAD_DATE, place)
@@ -186,10 +203,37 @@ def _records(
         yield Notice(Outcome.LEFT_OUT, "sheet with a header and no rows", sheet.rstrip(", "))
 
 
+def _is(kind: type, cells: Cells, column: int) -> bool:
+    return column < len(cells) and isinstance(cells[column], kind)
+
+
+def _with_continuations(rows: Iterator[tuple[int, Cells]], columns: Columns) -> Iterator[tuple[int, Cells]]:
+    """A question that is merged over several rows is one record, with the cells of them all."""
+    asked = [n for field in ("bug_title", "title", "question", "body") for n in columns.get(field, ())][:1]
+    last: tuple[int, Cells] | None = None
+    try:
+        for number, cells in rows:
+            if not any(_is(Repeated, cells, n) for n in asked):
+                if last:
+                    yield last
+                last = number, cells
+            elif last and not isinstance(cells, HiddenRow):
+                whole = last[1]
+                whole += [""] * (len(cells) - len(whole))
+                for n, cell in enumerate(cells):
+                    if cell and cell != whole[n] and not isinstance(cell, Repeated):
+                        whole[n] = f"{whole[n]}\n{cell}".strip()
+    except Unreadable:
+        if last:
+            yield last
+        raise
+    if last:
+        yield last
+
+
 def _misfit(header: _Header, cells: Cells) -> str | None:
     """Cells in the wrong columns would be misread, and could hide that a row is private."""
     if any(cells[len(header.cells) :]):
         return "a row with more cells than the header; put quotes around text that holds the separator"
-    marks = ("security", "deleted", "private", "public", "visibility")
-    needed = max((n for mark in marks for n in header.columns.get(mark, ())), default=1)
+    needed = max((n for mark in _MARKS for n in header.columns.get(mark, ())), default=1)
     return "a row with fewer cells than the header" if len(cells) <= needed else None

@@ -1,30 +1,45 @@
-"""The rows of a CSV file or workbook, and their cells by what each column means."""
+"""The rows of a sheet, and their cells by what each column means."""
 
 import csv
 import re
 import unicodedata
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import chain
 
 from corpus.dates import parse_date
-from corpus.files import MAX_TEXT_BYTES, File
+from corpus.files import MAX_TEXT_BYTES
 from corpus.model import Unreadable
 from corpus.readers.toolkit.faults import CUT_SHORT
-from corpus.readers.toolkit.packed import bounded_zip, damage_reported
 
 Cells = list[str]
 Columns = dict[str, list[int]]  # field → its columns, since Jira repeats a name for each value
 
-_MAX_WORKBOOK = 2**30
 _END = "\ue000end\ue000"
 _SERIAL_DATE = re.compile(r"[3-6]\d{4}(?:\.\d+)?")  # a date cell that lost its format
 _DAY_ZERO = datetime(1899, 12, 30)
 _REMARK = re.compile(r"\([^()]*\)")
 
 csv.field_size_limit(MAX_TEXT_BYTES)
+
+
+class Rich(str):
+    """The text of a cell that also has markup."""
+
+    html: str
+
+
+class Hidden(str):
+    """A cell in a hidden column."""
+
+
+class Repeated(str):
+    """A cell that is merged with the one above it, and so has its text."""
+
+
+class HiddenRow(Cells):
+    is_filtered = False  # hidden for the moment, which says nothing about the row
 
 
 @dataclass(slots=True)
@@ -91,22 +106,3 @@ def csv_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, Cells]
                 yield number, cells
     except csv.Error as error:
         raise Unreadable(f"damaged CSV: {error}", f"row {number + 1}") from None
-
-
-def workbook_sheets(file: File) -> Iterator[tuple[str, Iterator[tuple[int, Cells]] | None]]:
-    """Each sheet's name and rows. A hidden sheet has None."""
-    import openpyxl
-
-    with damage_reported("a workbook"), warnings.catch_warnings(action="ignore"):
-        workbook = openpyxl.load_workbook(bounded_zip(file, _MAX_WORKBOOK), read_only=True, data_only=True)
-    for sheet in workbook.worksheets:
-        sheet.reset_dimensions()  # other programs than Excel often state them wrongly
-        yield sheet.title, _sheet_rows(sheet.iter_rows(values_only=True)) if sheet.sheet_state == "visible" else None
-
-
-def _sheet_rows(rows: Iterable[Iterable[object]]) -> Iterator[tuple[int, Cells]]:
-    with damage_reported("a workbook"):
-        for number, row in enumerate(rows, 1):
-            cells = ["" if value is None else str(value).replace("_x000D_", "").strip() for value in row]
-            if any(cells):
-                yield number, cells

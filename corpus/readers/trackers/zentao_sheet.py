@@ -11,7 +11,7 @@ from corpus.readers.toolkit.ids import opaque_id
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import versions
 from corpus.readers.trackers.resolutions import resolve
-from corpus.readers.trackers.tables import Row, Vocabulary
+from corpus.readers.trackers.tables import Rich, Row, Vocabulary
 
 VOCABULARY = Vocabulary(
     id="Bug编号,Bug編號,Bug ID,ID,编号",
@@ -44,7 +44,7 @@ def records(row: Row) -> Iterator[Record]:
     if row["deleted"].lower() in ("1", "是", "yes", "已删除"):
         yield Withdrawal(row["id"] or opaque_id(title), "deleted bug")
         return
-    steps = row["body"]
+    steps = cell.html if isinstance(cell := row["body"], Rich) else cell
     original = _REFERENCE.search(row["duplicate"]) or re.fullmatch(r"#?(\d+)", row["duplicate"])
     bug = Document(
         title=title,

@@ -86,3 +86,10 @@ def test_v2ex(read, second_api):
 
 def test_v2ex_replies_without_their_topic(read):
     assert read({"replies.json": json.dumps([v2ex_post(5, "helper", "改配置", topic_id=1)])}).skipped
+
+
+@pytest.mark.parametrize(("stream", "count", "may_lack"), [("73, 74", 4, True), ("73", 9, True), ("73", 3, False)])
+def test_a_discourse_topic_says_whether_it_is_whole(read, sample, stream, count, may_lack):
+    text = sample("discourse-topic.json").decode().replace("73, 74", stream)
+    [topic] = read({"7.json": text.replace('"slug"', f'"posts_count": {count}, "slug"')}).documents
+    assert (topic.may_lack_replies, topic.hidden_replies) == (may_lack, ["73"])

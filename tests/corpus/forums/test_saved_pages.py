@@ -109,3 +109,21 @@ def test_list_of_threads_is_not_a_thread(read):
     )
     documents = read({"page.html": page(rows, "https://example.com/forum/2")}).documents
     assert not any(document.replies for document in documents)
+
+
+def masked(html, pid):
+    notice = '<div class="pcb"><div class="locked">提示: 该帖被管理员或版主屏蔽</div></div>'
+    return html.replace(f'<div id="post_{pid}">', f'<div id="post_{pid}">{notice}').replace("请运行", "SECRET")
+
+
+def test_masked_posts_on_a_discuz_page(read, sample):
+    html = sample("discuz-page.html").decode()
+    [thread] = read({"page.html": masked(html, 2)}).documents
+    assert (thread.replies, thread.hidden_replies, thread.may_lack_replies) == ([], ["2"], True)
+    result = read({"page.html": masked(html, 1)})
+    assert (result.documents, result.withdrawn) == ([], {"9"})
+
+
+def test_a_post_keeps_its_id_when_an_earlier_one_goes(read):
+    ids = [read({"p.html": page(posts_in("articles", start))}).documents[0].replies[-1].id for start in (0, 1)]
+    assert ids[0] == ids[1]

@@ -179,3 +179,20 @@ def test_unknown_dump_is_refused(read, dump):
 def test_notes_about_sql_are_documents(read):
     notes = {"a.md": "# 建表\n\nCREATE TABLE t (id int);\n", "b.txt": "Use this:\nINSERT INTO t VALUES (1);"}
     assert len(read(notes).documents) == 2
+
+
+@pytest.mark.parametrize("name", ["discuz.sql", "phpbb.sql", "flarum.sql", "discourse.sql"])
+def test_only_a_whole_dump_has_every_reply(read, sample, name):
+    thread = read({"dump.sql": sample(name)}).documents[0]
+    assert thread.hidden_replies and not thread.may_lack_replies
+    assert not set(thread.hidden_replies) & {reply.id for reply in thread.replies}
+    cut = b"COPY x (a) FROM stdin;\n" if name == "discourse.sql" else b"INSERT INTO x VALUES ("
+    assert read({"dump.sql": sample(name) + cut}).documents[0].may_lack_replies
+
+
+@pytest.mark.parametrize(("groups", "kept"), [("\\t7\\t10\\t", 1), ("\\t10\\t", 0)])
+def test_a_discuz_board_may_keep_its_files_from_guests(read, sample, groups, kept):
+    row = f"INSERT INTO bbs_forum_forumfield (fid, viewperm, getattachperm) VALUES (2, '', '{groups}');\n"
+    dump = sample("discuz.sql").replace(b"UNLOCK TABLES;", row.encode() + b"UNLOCK TABLES;", 1)
+    result = read({"dump.sql": dump, "data/attachment/forum/202311/14/shown.png": b"\x89PNG"})
+    assert len(result.documents[0].attachments) == kept

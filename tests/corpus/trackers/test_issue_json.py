@@ -99,3 +99,18 @@ def test_streaming_matches_the_standard_parser_and_notices_any_cut(objects, chun
     assert read(text + text) == objects + objects
     with pytest.raises(Unreadable):
         read(text[: max(1, len(text) - cut)])
+
+
+@pytest.mark.parametrize(
+    ("comments", "may_lack", "hidden"),
+    [(2, True, []), (0, False, []), (None, True, []), ([{"id": "c", "body": "", "isMinimized": True}], False, ["c"])],
+)
+def test_an_issue_says_whether_its_comments_came_with_it(imported, comments, may_lack, hidden):
+    (issue,) = imported(json.dumps([{"number": 4, "title": "怎么联网", "comments": comments}])).documents
+    assert (issue.may_lack_replies, issue.hidden_replies) == (may_lack, hidden)
+
+
+@pytest.mark.parametrize("field", [{"state": "OPEN"}, {"url": "https://github.com/acme/app/issues/4"}])
+def test_gh_with_few_fields_is_still_for_staff(imported, field):
+    (issue,) = imported(json.dumps([{"title": "怎么联网", "body": "要代理吗"} | field])).documents
+    assert issue.visibility == "staff"

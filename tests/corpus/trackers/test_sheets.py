@@ -1,6 +1,7 @@
 import csv
 import io
 from datetime import datetime
+from html import escape
 
 import openpyxl
 import pytest
@@ -54,8 +55,7 @@ def test_workbook(imported):
         sheet.append(["Question (required)", "Answer", "Date"])
         sheet.append(["退货期限？", answer, datetime(2024, 3, 1)])
     sheet.sheet_state = "hidden"
-    workbook.save(saved := io.BytesIO())
-    result = imported(saved.getvalue())
+    result = imported(saved(workbook))
     assert (result.passages, result.documents[0].date) == ([((), "七天")], datetime(2024, 3, 1))
     assert sorted(result.left_out) == ["hidden sheet", "sheet without a question column"]
 
@@ -102,3 +102,93 @@ def test_a_row_of_hints_does_not_hide_that_a_sheet_is_from_jira(imported, sample
 def test_a_date_saved_as_a_day_number(imported):
     (row,) = imported("问题,答案,日期\n能退货吗,七天内可以,45366\n").documents
     assert row.date == datetime(2024, 3, 15)
+
+
+def saved(workbook):
+    workbook.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("filtered", [False, True])
+def test_hidden_rows_and_columns_stay_out(imported, filtered):
+    sheet = openpyxl.Workbook().active
+    sheet.append(["编号", "问题", "答案", "原因", "是否公开"])
+    sheet.append([1, "能退货吗", "七天内可以", "SECRET", "是"])
+    sheet.append([2, "SECRET", "SECRET", "", "是"])
+    sheet.append([3, "SECRET", "SECRET", "", "否"])
+    sheet.row_dimensions[3].hidden = True
+    sheet.column_dimensions.group("D", "E", hidden=True)
+    if filtered:
+        sheet.auto_filter.ref = "A1:E4"
+        sheet.auto_filter.add_filter_column(0, ["1", "3"])
+    result = imported(saved(sheet.parent))
+    assert [row.id for row in result.documents] == ["1"]
+    assert result.withdrawn == (["3"] if filtered else ["2", "3"])
+
+
+def test_merged_cells_are_filled_down(imported):
+    sheet = openpyxl.Workbook().active
+    rows = [
+        ["售后问答"],
+        ["分类", "问题", "答案", "状态"],
+        ["订单", "能退货吗", "七天内可以"],
+        ["", "怎么换货", "先申请"],
+    ]
+    for row in [*rows, ["", "", "再寄回"], ["内部", "SECRET", "SECRET", "草稿"], ["", "SECRET 2", "SECRET"]]:
+        sheet.append(row)
+    for cells in ("A1:D1", "A3:A5", "B4:B5", "D6:D7"):
+        sheet.merge_cells(cells)
+    result = imported(saved(sheet.parent))
+    assert [(row.category, row.title) for row in result.documents] == [("订单", "能退货吗"), ("订单", "怎么换货")]
+    assert "先申请" in result.documents[1].body and "再寄回" in result.documents[1].body and not result.skipped
+
+
+def test_a_row_for_staff_says_so(imported):
+    rows = imported("问题,答案,可见范围\n能退货吗,可以,公开\n底价是多少,八折,内部\n").documents
+    assert [row.visibility_is_stated for row in rows] == [False, True]
+
+
+def zentao_as(form, rows):
+    names, *bugs = ([escape(cell) for cell in row] for row in rows)
+    if form == "xml":
+        fields, *bugs = ("".join(f"<f{n}>{cell}</f{n}>" for n, cell in enumerate(row)) for row in (names, *bugs))
+        body = "".join(f"<row>{bug}</row>\n" for bug in bugs)
+        return f"<?xml version='1.0' encoding='utf-8'?><xml>\n<fields>{fields}</fields><rows>{body}</rows></xml>"
+    head = "".join(f"<th><nobr>{name}</nobr></th>" for name in names)
+    body = "".join("<tr>" + "".join(f"<td><nobr>{cell}</nobr></td>" for cell in bug) + "</tr>\n" for bug in bugs)
+    return f"<html><head><title>Bug</title><body><table><tr>{head}</tr>{body}</table></body></html>"
+
+
+@pytest.mark.parametrize("form", ["xml", "html"])
+def test_zentao_in_markup(imported, sample, form):
+    def facts(result):
+        return [(bug.id, bug.title, bug.state, bug.fixed_versions, bug.visibility) for bug in result.documents]
+
+    text = zentao_as(form, csv.reader(io.StringIO(sample("zentao.csv"))))
+    assert facts(imported(text)) == facts(imported(sample("zentao.csv")))
+    cut = imported(text[:-60])
+    assert len(cut.documents) == 2 and "cut short" in cut.skipped[0][0]
+    tasks = imported(zentao_as(form, [["编号", "任务名称"], ["1", "SECRET"]]))
+    assert tasks.skipped and not tasks.documents
+
+
+def test_jira_in_html(imported):
+    names = ("issuekey", "summary", "description", "issuetype", "resolution", "fixVersions", "security")
+    profile = '<a class="user-hover" href="/secure/ViewProfile.jspa?name=dev@example.com">开发者</a>'
+    issues = [
+        ("APP-1", "内存溢出", f"{profile}<pre>a  *b*</pre>", "Bug", "Fixed", "<a>2.1</a> <a>3.0</a>", ""),
+        ("APP-2", "SECRET", "SECRET", "Bug", "", "", "内部"),
+    ]
+    head = "".join(f'<th data-id="{name}">Spalte</th>' for name in names)
+    rows = ("".join(f'<td class="{name}">{cell}</td>' for name, cell in zip(names, row, strict=True)) for row in issues)
+    table = f'<table id="issuetable"><thead><tr>{head}</thead><tr>{"<tr>".join(rows)}</table>'
+    result = imported(f"<html><body><table><tr><td>Jira forum</td></tr></table>{table}")
+    (bug,) = result.documents
+    assert (bug.body, bug.fixed_versions, bug.visibility) == ("开发者<pre>a  *b*</pre>", ["2.1", "3.0"], "staff")
+    assert result.withdrawn == ["APP-2"]
+
+
+@pytest.mark.parametrize("title", ["[#APP-1] 内存溢出", "BUG #12 内存溢出 - 网盘 - 禅道"])
+def test_a_page_of_a_tracker_is_for_staff(imported, title):
+    (page,) = imported(f"<html><title>{title}</title><body><p>导出超过十万行时进程退出。</p>").documents
+    assert page.visibility == "staff"

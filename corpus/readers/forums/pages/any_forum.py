@@ -17,6 +17,7 @@ from corpus.model import Reply
 from corpus.readers.forums.pages.page import Page, content, words
 from corpus.readers.toolkit.addresses import attribute, old_path, own_address
 from corpus.readers.toolkit.ids import opaque_id
+from corpus.readers.toolkit.tracker_pages import is_tracker_page
 
 MAX_CANDIDATES = 60
 MAX_NODES = 60_000
@@ -50,7 +51,7 @@ _FURNITURE = ".signature, .message-signature, .post-signature"
 
 def read(tree: LexborHTMLParser, text: str) -> Page | None:
     url = own_address(tree, text)
-    if not _says_forum(tree, text, url) or text.count("<") > 2 * MAX_NODES:
+    if not _says_forum(tree, text, url) or text.count("<") > 2 * MAX_NODES or is_tracker_page(text):
         return None
     tree.strip_tags(["script", "style", "nav", "svg", "select", "textarea"])
     readings = [(frames, bodies) for frames in _repeated(tree) if (bodies := _bodies(frames))]
