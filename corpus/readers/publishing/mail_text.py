@@ -28,8 +28,12 @@ _QUOTED = ".gmail_quote, .gmail_signature, .moz-cite-prefix, .moz-signature, blo
 
 
 def header_text(value: str | Header | None) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str) and "=?" not in value:
+        return " ".join(value.split())
     try:
-        pieces = decode_header(value or "")
+        pieces = decode_header(value)
     except HeaderParseError:
         pieces = [(str(value), None)]
     # The raw bytes of neighbouring pieces are joined already, so a character split between two is whole.
@@ -67,7 +71,7 @@ def message_html(message: Message, sender: str, is_reply: bool) -> str:
         if part.get_content_subtype() == "html":
             html.append(without_addresses(_from_html(text, is_reply)))
             continue
-        if str(part.get_param("format")).lower() == "flowed":
+        if "flowed" in str(part["content-type"]).lower():
             joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
             text = re.sub(r"(?<!\n--) \n(?=[^>\n])", joint, text)
         html.append(_from_plain(without_addresses(text), is_reply))

@@ -1,6 +1,5 @@
 """Mailboxes and saved messages, threaded across all the files of an import."""
 
-import email
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,19 +8,16 @@ from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
 
 from corpus.dates import parse_date
-from corpus.files import MAX_TEXT_BYTES, File
+from corpus.files import File
 from corpus.model import Document, Kind, Notice, Outcome, Record, Reply, Unreadable, Withdrawal
+from corpus.readers.publishing.mail_parsing import MAX_MESSAGE, messages, parse, start_of
 from corpus.readers.publishing.mail_text import header_text, message_html, without_addresses
 from corpus.readers.toolkit.faults import CUT_SHORT, each_file, one_record
 from corpus.readers.toolkit.ids import opaque_id
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.toolkit.spool import Pile
 
-_SEPARATOR = re.compile(rb"From .{0,300}\d:\d\d.{0,30}\d{4}|From \S*\s*$")
 _HEADERS = re.compile(rb"\s*(From .*\n)?((?:[\w.-]+:.*\n(?:[ \t].*\S.*\n)*+)++)")
-_ESCAPED_FROM = re.compile(rb">+From ")
-_UTF16 = (b"\xff\xfe", b"\xfe\xff")
-_BOM = b"\xef\xbb\xbf"
 _MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 _PREFIXES = re.compile(r"(?:\s*(?:\[[^\[\]]{1,40}\]\s*)?(?:re|aw|回[复覆]|答[复覆])\s*[:：])+\s*", re.IGNORECASE)
 _SPELLED_SENDER = re.compile(r"\S+ at \S+\.\w+")
@@ -40,9 +36,7 @@ class _Mail:
 
 
 def recognises(file: File) -> bool:
-    # Messages of one mailbox can be in different encodings, so this looks at bytes.
-    start = file.head.encode() if _needs_decoding(file) else file.sample[:65536].removeprefix(_BOM)
-    if not (found := _HEADERS.match(start)):
+    if not (found := _HEADERS.match(start_of(file))):
         return False
     names = set(re.findall(rb"(?m)^([\w-]+):", found[2].lower()))
     return b"from" in names and bool(names & {b"message-id", b"mime-version"} or (found[1] and len(names) > 1))
@@ -88,44 +82,15 @@ class _Threads:
         return key
 
 
-def _needs_decoding(file: File) -> bool:
-    """Saved again as UTF-16, or with carriage returns alone, its lines can't be told in the bytes."""
-    return file.sample.startswith(_UTF16) or (b"\r" in file.sample[:2000] and b"\n" not in file.sample[:2000])
-
-
-def _lines(file: File) -> Iterator[bytes]:
-    if _needs_decoding(file):
-        with file.stream() as text:
-            yield from map(str.encode, text)
-    else:
-        with file.open() as stream:
-            yield stream.readline(MAX_TEXT_BYTES).removeprefix(_BOM)
-            yield from iter(lambda: stream.readline(MAX_TEXT_BYTES), b"")
-
-
-def _messages(file: File) -> Iterator[bytes | None]:
-    """None stands for a message that is too large."""
-    message = bytearray()
-    for line in _lines(file):
-        if line.startswith(b"From ") and _SEPARATOR.match(line):
-            if message:
-                yield bytes(message) if len(message) <= 2 * MAX_TEXT_BYTES else None
-            message.clear()
-        elif len(message) <= 2 * MAX_TEXT_BYTES and (message or line.strip()):
-            message += line[1:] if line.startswith(b">") and _ESCAPED_FROM.match(line) else line
-    yield bytes(message) if len(message) <= 2 * MAX_TEXT_BYTES else None
-
-
 def _mails(file: File) -> Iterator[_Mail | Notice]:
-    for number, data in enumerate(_messages(file), 1):
+    for number, data in enumerate(messages(file), 1):
         yield from one_record(_mail(data, file.name), f"message {number}")
 
 
 def _mail(data: bytes | None, file: str) -> Iterator[_Mail | Notice]:
     if data is None:
-        raise Unreadable(f"a message larger than {2 * MAX_TEXT_BYTES >> 20} MB")
-    message = email.message_from_bytes(data)
-    if not re.search(rb"\n\r?\n", data):
+        raise Unreadable(f"a message larger than {MAX_MESSAGE >> 20} MB")
+    if (message := parse(data)) is None:
         raise Unreadable(f"a message without a body, or {CUT_SHORT}")
     if "from" not in message:
         raise Unreadable("a message without a sender")
@@ -137,11 +102,11 @@ def _mail(data: bytes | None, file: str) -> Iterator[_Mail | Notice]:
     is_reply = bool(ancestors or prefix)
     spelled = _SPELLED_SENDER.match(sender)
     body = message_html(message, spelled[0] if spelled else "", is_reply)
-    own = next(iter(_ids(message, "message-id")), f"{sender} {message['date']} {subject} {body}")
+    own = next(iter(_ids(message, "message-id")), None) or f"{sender} {message['date']} {subject} {body}"
     author = display_name(sender[spelled.end() :].strip(" ()") if spelled else sender)
     # A Message-ID often holds its sender's address or host.
     reply = Reply(opaque_id(own), body, "html", author, parse_date(header_text(message["date"])))
-    if any(part.get_filename() for part in message.walk()):
+    if b"name" in data.lower() and any(part.get_filename() for part in message.walk()):
         yield Notice(Outcome.LEFT_OUT, "attachments of an e-mail")
     if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
         yield Notice(Outcome.SKIPPED, "the end of a message is missing", subject)
@@ -157,6 +122,8 @@ def _ids(message: Message, field: str) -> list[str]:
 
 
 def _is_discarded(message: Message) -> bool:
+    if not any(name[:2] in ("X-", "x-") for name in message):
+        return False
     thunderbird = header_text(message["x-mozilla-status"])
     return (
         "D" in header_text(message["x-status"])

@@ -77,6 +77,7 @@ def _pages(file: File) -> tuple[list[list[_Line | _Table]], list[int]]:
         try:
             with pdfplumber.open(whole(file)) as pdf:
                 for page in pdf.pages:
+                    _describe_letters_briefly(page)
                     pages.append(_parts(page))
                     if not pages[-1] and page.images:
                         scanned.append(page.page_number)
@@ -86,6 +87,24 @@ def _pages(file: File) -> tuple[list[list[_Line | _Table]], list[int]]:
                 raise Unreadable("a PDF that needs a password; save a copy without one") from None
             raise
     return pages, scanned
+
+
+def _describe_letters_briefly(page: Any) -> None:
+    """pdfplumber spends half its time on each letter's font and colour, which are not used here."""
+    from pdfminer.layout import LTChar
+
+    describe = page.process_object
+    left, bottom = page.mediabox[0], page.mediabox[1] + page.height
+
+    def brief(item: Any) -> dict[str, Any]:
+        if not isinstance(item, LTChar):
+            return dict(describe(item))
+        top = bottom - item.y1
+        box = {"x0": item.x0 + left, "x1": item.x1 + left, "top": top, "doctop": top, "bottom": bottom - item.y0}
+        look = {"size": item.size, "upright": item.upright, "matrix": item.matrix}
+        return {"object_type": "char", "text": item.get_text(), **box, **look}
+
+    page.process_object = brief
 
 
 def _parts(page: Any) -> list[_Line | _Table]:

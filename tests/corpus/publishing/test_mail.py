@@ -1,11 +1,13 @@
 import io
+import re
+from unittest.mock import patch
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpus.files import File
 from corpus.model import Document
-from corpus.readers.publishing import mbox
+from corpus.readers.publishing import mail_parsing, mbox
 
 
 def test_thread(imported, sample):
@@ -39,3 +41,23 @@ def test_any_references_keep_each_message_once_and_make_no_loop(references):
     for thread in threads:
         for position, reply in enumerate(thread.replies):
             assert reply.parent in [None, *(earlier.id for earlier in thread.replies[:position])]
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    st.lists(st.lists(st.sampled_from([b"From me", b">From x", b"", b"text"]), max_size=4), min_size=1),
+    st.integers(1, 90),
+)
+def test_a_mailbox_is_cut_into_its_messages_wherever_a_chunk_ends(bodies, chunk):
+    written = [b"From: x\n\n" + b"".join(line + b"\n" for line in lines) for lines in bodies]
+    escaped = (re.sub(rb"(?m)^(>*From )", rb">\1", message) for message in written)
+    data = b"".join(b"From x Fri Mar 15 10:00:00 2024\n" + message for message in escaped)
+    with patch.object(mail_parsing, "CHUNK", chunk):
+        assert list(mail_parsing.messages(File("x", len(data), lambda: io.BytesIO(data)))) == written
+
+
+def test_a_message_that_is_too_large_costs_only_itself(imported, sample):
+    large = "From x Fri Mar 15 10:00:00 2024\nFrom: x\nSubject: y\n\n" + "SECRET\n" * 2000
+    with patch.multiple(mail_parsing, CHUNK=500, MAX_MESSAGE=5000):
+        result = imported(large + sample("list.mbox"))
+    assert (len(result.documents), len(result.skipped)) == (1, 1)

@@ -104,7 +104,8 @@ def _repeated(tree: LexborHTMLParser) -> list[list[LexborNode]]:
 
 
 def _is_signed(node: LexborNode) -> bool:
-    if not node.css_first(", ".join(_AUTHORS)):
+    # Any time has a digit, and looking for one costs far less than the selectors.
+    if not re.search(r"\d", node.html or "") or not node.css_first(", ".join(_AUTHORS)):
         return False
     return bool(_time(node) or _RELATIVE_TIME.search(node.text(separator=" ")))
 
@@ -116,7 +117,7 @@ def _time(node: LexborNode) -> str:
     text = f"{titles} {node.text(separator=' ')}"
     found = DATE.search(text)
     clock = re.match(r"\s*\d\d?:\d\d(?::\d\d)?(?: ?[ap]m| [+-]\d\d:\d\d)?", text[found.end() :]) if found else None
-    return f"{found[0]} {clock[0] if clock else ''}" if found else ""
+    return f"{found[0]} {clock[0].strip() if clock else ''}" if found else ""
 
 
 def _prose(node: LexborNode) -> int:

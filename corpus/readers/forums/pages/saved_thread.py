@@ -1,9 +1,7 @@
 """Saved pages of threads. The pages of one thread become one document."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -12,6 +10,8 @@ from corpus.model import Notice, Outcome, Record, Reply, Unreadable, Withdrawal
 from corpus.readers.forums import threads
 from corpus.readers.forums.pages import any_forum, discuz, flarum
 from corpus.readers.forums.pages.page import Page
+from corpus.readers.toolkit.faults import one_file
+from corpus.readers.toolkit.spool import Pile
 
 MAX_OPEN_BLOCKS = 1000
 
@@ -27,17 +27,15 @@ def recognises(file: File) -> bool:
 
 
 def read_together(files: list[File]) -> Iterator[Record]:
-    """Pages are parsed again thread by thread, so that a crawl of a whole forum is never in memory at once."""
-    groups = defaultdict(list)
-    for file in files:
-        if page := _parse(replace(file)):
-            groups[(page.site, page.id) if page.site and page.id else file.name].append(file)
-    for group in groups.values():
-        pages = [(page, file.name) for file in group if (page := _parse(replace(file)))]
-        pages.sort(key=lambda pair: pair[0].number)
-        for record in _thread([page for page, _ in pages]):
-            record.file = pages[0][1]
-            yield record
+    """The pages wait on disk, so that a crawl of a whole forum is never in memory at once."""
+    with Pile[tuple[Page, str]]() as pile:
+        for file in files:
+            if page := _parse(file):
+                pile.add(f"{page.site} {page.id}" if page.site and page.id else file.name, (page, file.name))
+            file.forget_sample()
+        for pages in pile.groups():
+            pages.sort(key=lambda pair: pair[0].number)
+            yield from one_file(_thread([page for page, _ in pages]), pages[0][1])
 
 
 def _parse(file: File) -> Page | None:
