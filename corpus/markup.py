@@ -69,9 +69,11 @@ def _keep_placeholders(html: str) -> str:
 
 def _check_depth(html: str) -> None:
     """HTML parsers take time that grows with the square of the nesting."""
+    if html.count("<") <= MAX_DEPTH:
+        return
     unclosed: Counter[str] = Counter()
     blocks = others = 0
-    for tag in _TAG.finditer(html) if html.count("<") > MAX_DEPTH else ():
+    for tag in _TAG.finditer(html):
         name, step = tag[2].lower(), -1 if tag[1][0] == "/" else 1
         if name in _NEED_NO_END or unclosed[name] + step < 0:
             continue

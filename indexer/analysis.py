@@ -18,7 +18,7 @@ import Stemmer
 
 from indexer.folding import HAN, fold
 
-VERSION = 2  # raise it when terms change, so that indexes rebuild
+VERSION = 3  # raise it when terms change, so that indexes rebuild
 MAX_WORD = 64
 MAX_SENTENCE = 120
 
@@ -60,10 +60,8 @@ def is_han(text: str) -> bool:
 @lru_cache(2**17)
 def stem(run: str) -> str:
     word = run.lower()[:MAX_WORD]
-    if version := _VERSION.fullmatch(word):
-        return version[1]
     if not word.replace("'", "").isalpha():
-        return word
+        return version[1] if (version := _VERSION.fullmatch(word)) else word
     with _stemmer_lock:
         return str(_stemmer.stemWord(word))
 
@@ -82,6 +80,7 @@ def atoms_of(key: str) -> list[str]:
     return [atom for token in key.split() for atom in (token if is_han(token) else [token])]
 
 
+@lru_cache(2**16)
 def name_parts(run: str) -> list[str]:
     """StreamSync → Stream, Sync; resnet50 → resnet, 50. A short code such as i20 stays whole."""
     parts = _PART.findall(run)
@@ -110,13 +109,13 @@ def latin_terms(stretch: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         if parts := name_parts(run):
             others += [stem(part) for part in parts if len(part) > 1]
             others += map(joined, itertools.pairwise(parts)) if len(parts) > 2 else ()
-        elif version := _VERSION.fullmatch(run.lower()):
+        elif "." in run and (version := _VERSION.fullmatch(run.lower())):
             numbers = version[1].split(".")[:6]
             others += [".".join(numbers[:size]) for size in range(2, len(numbers))]
     for pair in itertools.pairwise(runs):
         if pair[0].lower() not in _NEVER_JOINED and pair[1].lower() not in _NEVER_JOINED and not pair[0].isdigit():
             others.append(joined(pair))
-    if len(runs) > 2:
+    if len(runs) > 2 and len(runs) > stretch.count(" ") + 2:
         others += [joined(name) for name in map(_LATIN_RUN.findall, stretch.split()) if len(name) > 2]
     return tuple(map(stem, runs)), tuple(others)
 

@@ -28,13 +28,10 @@ class Trait(IntFlag):
     FIX = 1
     CAVEAT = 2  # a known issue or a limitation
     CHANGE = 4  # any other item of a release note
-    ROW = 8
-    OPENS_SECTION = 16
-    UNDER_QUESTION = 32
-    ACCEPTED = 64
-    REPLY = 128
-    ASKING = 256  # a thread's opening post
-    OBSOLETE = 512  # by staff's mark, or as a closed duplicate
+    OPENS_SECTION = 8
+    UNDER_QUESTION = 16
+    ACCEPTED = 32
+    OBSOLETE = 64  # by staff's mark, or as a closed duplicate
 
 
 @dataclass(slots=True)

@@ -1,17 +1,20 @@
 """Lasting addresses, and who may see what stands at them."""
 
-from base64 import b32encode
 from hashlib import blake2b
 
 from sqlalchemy import ColumnElement, and_, true
 
 from kb.tables import documents, replies
 
+_BASE32 = "abcdefghijklmnopqrstuvwxyz234567"
+_PAIRS = [first + second for first in _BASE32 for second in _BASE32]  # the standard library's encoder is slow
+
 
 def address_of(source: str, key: str) -> str:
     """Source and key are joined as a path, so a file has one address whichever folder it was imported through."""
     digest = blake2b(f"{source.rstrip('/')}/{key}".encode(errors="replace"), digest_size=8).digest()
-    return b32encode(digest).decode().lower()[:12]
+    number = int.from_bytes(digest)
+    return "".join([_PAIRS[number >> shift & 1023] for shift in range(54, 0, -10)])
 
 
 def url_of(address: str, anchor: str = "") -> str:

@@ -2,27 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import add
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, case, cast, func, select
 
 from indexer.analysis import Analyser
 from indexer.engines.protocol import Entry
 from indexer.entries import Source, Trait, make_entry
 from kb.addresses import document_is_visible, reply_is_visible
-from kb.database import Row
 from kb.issues.tables import issues
 from kb.tables import documents, facets, hints, passages, replies
 
-_BY_CLASS = {None: 0, "fix": Trait.FIX.value, "known_issue": Trait.CAVEAT.value, "limitation": Trait.CAVEAT.value}
+_IS_OPENING = passages.c.reply_id.is_(None)
+_TRAITS = {
+    Trait.FIX: passages.c.item_class == "fix",
+    Trait.CAVEAT: passages.c.item_class.in_(["known_issue", "limitation"]),
+    Trait.CHANGE: passages.c.item_class.in_(["feature", "compatibility"]),
+    Trait.OPENS_SECTION: _IS_OPENING & passages.c.opens_section,
+    Trait.ACCEPTED: replies.c.accepted,
+    Trait.OBSOLETE: issues.c.obsolete.is_not(None) | documents.c.duplicate_id.is_not(None),
+}
+# Items of release notes repeat: those of one known issue, or else those with the same words.
+_GROUP = case(
+    (passages.c.fingerprint.is_not(None), func.coalesce(cast(passages.c.issue_id, Text), passages.c.fingerprint))
+)
 _PASSAGES = (
     select(
-        *passages.c["id", "document_id", "reply_id", "section", "text", "opens_section"],
-        *passages.c["item_class", "version", "fingerprint", "anchor", "issue_id"],
-        (issues.c.obsolete.is_not(None) | documents.c.duplicate_id.is_not(None)).label("obsolete"),
-        passages.c.cells.is_not(None).label("is_row"),
-        *documents.c["title", "kind", "staff_only"],
-        replies.c.accepted,
-        replies.c.staff_only.label("reply_staff_only"),
+        *passages.c["id", "document_id"],
+        documents.c.title,
+        *passages.c["section", "text"],
+        reduce(add, (case((condition, trait.value), else_=0) for trait, condition in _TRAITS.items())),
+        documents.c.staff_only | replies.c.staff_only.is_(True),
+        passages.c.version,
+        _GROUP,
+        passages.c.anchor,
     )
     .select_from(
         passages.join(documents)
@@ -44,27 +58,13 @@ def entries(connection: Connection, ids: Sequence[int], analyser: Analyser) -> I
     duplicates = select(*documents.c["duplicate_id", "title"]).where(documents.c.duplicate_id.in_(ids))
     for original_id, title in connection.execute(duplicates.where(document_is_visible(staff=False))):
         hinted[original_id, None].append(title)
-    for row in connection.execute(_PASSAGES.where(passages.c.document_id.in_(ids)).order_by(passages.c.id)).all():
-        own = labelled[row.document_id]
-        if row.version and ("version", row.version) not in own:
-            own = [*own, ("version", row.version)]
-        section = row.section.split("\n") if row.section else []
-        public = not (row.staff_only or row.reply_staff_only)
-        group = row.fingerprint and (str(row.issue_id) if row.issue_id else row.fingerprint)
-        source = Source(row.id, row.document_id, row.title, section, row.text, _traits(row), public, own, group)
+    rows = connection.execute(_PASSAGES.where(passages.c.document_id.in_(ids)).order_by(passages.c.id)).all()
+    for passage_id, document_id, title, section, text, traits, hidden, version, group, anchor in rows:
+        own = labelled[document_id]
+        if version and ("version", version) not in own:
+            own = [*own, ("version", version)]
+        headings = section.split("\n") if section else []
+        source = Source(passage_id, document_id, title, headings, text, traits, not hidden, own, group)
         if hinted:
-            source.hints = hinted.pop((row.document_id, row.anchor), []) + hinted.pop((row.document_id, None), [])
+            source.hints = hinted.pop((document_id, anchor), []) + hinted.pop((document_id, None), [])
         yield make_entry(source, analyser)
-
-
-def _traits(row: Row) -> int:
-    traits = _BY_CLASS.get(row.item_class, Trait.CHANGE.value)
-    if row.obsolete:
-        traits |= Trait.OBSOLETE.value
-    if row.is_row:
-        traits |= Trait.ROW.value
-    if row.reply_id:
-        return traits | Trait.REPLY.value | (Trait.ACCEPTED.value if row.accepted else 0)
-    if row.kind == "thread":
-        traits |= Trait.ASKING.value
-    return traits | (Trait.OPENS_SECTION.value if row.opens_section else 0)

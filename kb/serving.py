@@ -17,6 +17,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.util import import_app
 
+from kb.collecting import collect_less
 from kb.errors import KnowledgeBaseError, Unavailable
 from kb.operations import logs
 
@@ -35,7 +36,9 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        return import_app(APP)
+        app = import_app(APP)
+        collect_less()
+        return app
 
 
 class _Log(Logger):  # type: ignore[misc]

@@ -20,6 +20,7 @@ from kb.addresses import reply_is_visible
 from kb.community.tables import overlays
 from kb.database import Row
 from kb.inserting import insert_all as insert_all
+from kb.inserting import insert_rows
 from kb.issues import syncing
 from kb.records import records
 from kb.tables import aliases, attachments, documents, facets, index_queue, originals, passages, replies
@@ -80,8 +81,7 @@ def store(connection: Connection, editions: Sequence[Edition], *, urgent: bool =
             rows[originals].append(owner | {"text": document.original})
     rows[aliases] = _unclaimed(connection, rows[aliases])
     for table, values in rows.items():
-        if values:
-            connection.execute(insert(table), values)
+        insert_rows(connection, table, values)
     if replaced:
         recount(connection, replaced)
     queue(connection, [edition.id for edition in editions if edition.id], urgent=urgent, only_adds=not replaced)
@@ -160,7 +160,7 @@ def queue(connection: Connection, ids: Iterable[int], *, urgent: bool = False, o
             rows += [
                 rows[0] | {"document_id": original} for one, original in connection.execute(closed) if one in changed
             ]
-        connection.execute(insert(index_queue), rows)
+        insert_rows(connection, index_queue, rows)
         tallies.note_change(connection, only_adds=only_adds)
 
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from kb.collecting import collect_less
+
 if TYPE_CHECKING:
     from kb import KnowledgeBase
 
@@ -19,6 +21,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def open_base() -> "KnowledgeBase":
     from kb import KnowledgeBase
 
+    collect_less()
     return click.get_current_context().with_resource(KnowledgeBase())
 
 

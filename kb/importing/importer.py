@@ -20,12 +20,12 @@ from kb.errors import KnowledgeBaseError
 from kb.importing import changes, runs
 from kb.importing.changes import Incoming
 from kb.importing.report import ImportReport
+from kb.importing.side_indexer import SideIndexer
 from kb.indexing import Index
 from kb.tables import documents, sources
 
 _BATCH_DOCUMENTS = 2000
 _BATCH_CHARACTERS = 2_000_000
-_INDEX_EVERY = 5  # batches
 _MOST_ABSENT = 0.1  # of a source, that a whole dump may withdraw unasked
 
 
@@ -52,7 +52,7 @@ class Importer:
         self._report = ImportReport()
         self._batch: list[Incoming] = []
         self._batch_size = 0
-        self._batches = 0
+        self._side_indexer: SideIndexer | None = None
         self._hidden: dict[str, str] = {}  # address → why its source hides it
         self._seen: dict[str, str] = {}  # address → the file that it came from
         self._reading: set[str] = set()  # the files of the path in hand
@@ -70,6 +70,9 @@ class Importer:
             if self._report.run:
                 self._index.catch_up()
             raise
+        finally:
+            if self._side_indexer:
+                self._side_indexer.stop()
         return self._report
 
     def _import(self, path: Path, advance: Callable[[int], None]) -> None:
@@ -99,7 +102,9 @@ class Importer:
         if named := self._options.source or (None if is_file else record.site):
             return named
         file = "" if is_file else record.file
-        return self._named_by_path.setdefault(f"{folder}/{file}", readable(folder / file))
+        if (place := f"{folder}/{file}") not in self._named_by_path:
+            self._named_by_path[place] = readable(folder / file)
+        return self._named_by_path[place]
 
     def _add(self, document: Document, folder: Path) -> None:
         source, key = self._source(document, folder), document.id or document.file
@@ -124,9 +129,9 @@ class Importer:
         self._batch_size += len(document.body) + sum(len(reply.body) + 500 for reply in document.replies)
         self._batch_size += sum(len(file.data) // 10 for file in document.attachments)
         if len(self._batch) >= _BATCH_DOCUMENTS or self._batch_size >= _BATCH_CHARACTERS:
-            self._flush()
+            self._flush(more=True)
 
-    def _flush(self) -> None:
+    def _flush(self, more: bool = False) -> None:
         batch, self._batch, self._batch_size = self._batch, [], 0
         for source in {one.source for one in batch} & set(self._named_by_path.values()) - self._checked_sources:
             self._checked_sources.add(source)
@@ -138,9 +143,8 @@ class Importer:
             run = self._run()
             with self._database.write() as connection:
                 changes.apply(connection, editions, run)
-            self._batches += 1
-            if self._batches % _INDEX_EVERY == 0:
-                self._index.catch_up()
+            if more and not self._side_indexer:
+                self._side_indexer = SideIndexer(self._database.settings)
 
     def _keep_staff_only(self, connection: Connection, batch: list[Incoming]) -> None:
         """Forgetting --visibility staff the second time must not publish anything."""

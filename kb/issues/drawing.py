@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from indexer.entries import label
 from kb.database import Row, now
+from kb.inserting import insert_rows
 from kb.issues.tables import issue_events, issue_labels, issues, mentions
 from kb.versions import judge, version_order
 
@@ -45,9 +46,8 @@ def _redraw(connection: Connection, ids: Sequence[int]) -> None:
     if changes:
         connection.execute(update(issues).where(issues.c.id == bindparam("issue")), changes)
         connection.execute(delete(issue_labels).where(issue_labels.c.issue_id.in_([one["issue"] for one in changes])))
-    for table, rows in ((issue_labels, labels), (issue_events, events)):
-        if rows:
-            connection.execute(insert(table), rows)
+    insert_rows(connection, issue_labels, labels)
+    insert_rows(connection, issue_events, events)
 
 
 def _got_a_fix(before: View | None, after: View | None, watched: bool) -> bool:

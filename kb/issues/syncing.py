@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from corpus.fingerprints import flattened
 from indexer.entries import label
 from indexer.folding import fold
-from kb.inserting import insert_all
+from kb.inserting import insert_all, insert_rows
 from kb.issues.drawing import redraw
 from kb.issues.extracting import Found, mentions_in
 from kb.issues.tables import issue_keys, issue_labels, issues, mentions, proposals
@@ -40,7 +40,7 @@ def _sync(connection: Connection, ids: Sequence[int]) -> None:
     if found:
         names = ("document_id", "anchor", "key", "staff_only", "facts")
         rows = [{name: getattr(one, name) for name in names} | {"issue_id": owners[one.key]} for one in found]
-        connection.execute(insert(mentions), rows)
+        insert_rows(connection, mentions, rows)
     if marks := [{"passage": n, "issue_id": owners[one.key]} for one in found for n in one.passage_ids]:
         connection.execute(update(passages).where(passages.c.id == bindparam("passage")), marks)
     redraw(connection, [*before.values(), *owners.values()])

@@ -1,0 +1,37 @@
+"""During a long import, index on another core what the importer has stored so far.
+
+It only helps: whatever it leaves in the queue, for any reason, the importer indexes at the end.
+"""
+
+import select
+import subprocess
+import sys
+
+from kb.collecting import collect_less
+from kb.database import Database
+from kb.indexing import Index
+from kb.settings import Settings
+
+_IDLE_SECONDS = 0.05
+
+
+class SideIndexer:
+    def __init__(self, settings: Settings) -> None:
+        command = [sys.executable, "-P", "-m", __name__, str(settings.home)]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+    def stop(self) -> None:
+        """Closing its input stops it, as the importer's death does."""
+        self._process.communicate()
+
+
+def _index_until_told(home: str) -> None:
+    settings = Settings.load(home)
+    index = Index(settings, Database(settings))
+    collect_less()
+    while not select.select([sys.stdin], [], [], _IDLE_SECONDS)[0]:
+        index.catch_up()
+
+
+if __name__ == "__main__":
+    _index_until_told(sys.argv[1])
