@@ -5,7 +5,22 @@ from importlib.metadata import version
 from apiflask import APIFlask
 
 from kb import KnowledgeBase
-from web import api, assets, context, errors, i18n, operations, pages, security, templating
+from web import (
+    access,
+    api,
+    assets,
+    background,
+    context,
+    errors,
+    i18n,
+    links,
+    operations,
+    pages,
+    rate_limits,
+    scripts,
+    security,
+    templating,
+)
 
 # A 64 KB query grows up to sixfold when it is escaped for JSON or a form.
 MAX_REQUEST_BYTES = 448 * 1024
@@ -27,14 +42,19 @@ def create_app(base: KnowledgeBase | None = None) -> APIFlask:
     )
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.url_map.merge_slashes = False  # its redirect is built from the Host header
+    app.url_map.converters |= {"id": links.IdConverter, "post": links.PostIdConverter}
 
     operations.init_app(app, base)
-    context.init_app(app, base)
+    site = context.init_app(app, base)
     security.init_app(app)
     i18n.init_app(app)
+    scripts.init_app(app)
+    rate_limits.init_app(app, base.database)
+    access.init_app(app, site)
     assets.init_app(app)
     templating.init_app(app)
     errors.init_app(app)
-    pages.init_app(app)
+    pages.init_app(app, base.settings.base_url)
     api.init_app(app, base.settings.base_url)
+    background.start(app, site)
     return app

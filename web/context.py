@@ -1,21 +1,50 @@
 """What every view needs to know: which knowledge base it serves, and who is reading."""
 
-from flask import Flask, current_app
+from dataclasses import dataclass
+
+from flask import Flask, current_app, g
 
 from kb import KnowledgeBase
+from kb.community import options
+from kb.community.mail import MailServer
+from kb.community.options import Options
+from kb.community.people import User
 
-_KEY = "knowledge_base"
+_KEY = "site"
 
 
-def init_app(app: Flask, base: KnowledgeBase) -> None:
-    app.extensions[_KEY] = base
+@dataclass(slots=True)
+class Site:
+    base: KnowledgeBase
+    mail_server: MailServer | None
+    options: Options  # a copy, so that reading costs no query; other processes' changes arrive within seconds
+
+    def reload_options(self) -> None:
+        self.options = options.load(self.base)
+
+
+def init_app(app: Flask, base: KnowledgeBase) -> Site:
+    site = app.extensions[_KEY] = Site(base, MailServer.from_environment(base.settings.base_url), options.load(base))
+    return site
+
+
+def current_site() -> Site:
+    return current_app.extensions[_KEY]
 
 
 def current_base() -> KnowledgeBase:
-    base: KnowledgeBase = current_app.extensions[_KEY]
-    return base
+    return current_site().base
+
+
+def reader() -> User | None:
+    return g.get("reader")
+
+
+def actor() -> User:
+    """The reader, in a view that needs a role."""
+    return g.reader
 
 
 def is_staff() -> bool:
-    """Whether this request may see staff-only content. The site has no accounts, so every reader is anonymous."""
-    return False
+    """Whether this request may see staff-only content."""
+    return (user := reader()) is not None and user.is_staff

@@ -14,6 +14,8 @@ from flask import Flask, Response, redirect, request
 from flask.typing import ResponseReturnValue
 from flask_babel import Babel, Domain, get_locale
 
+from web import scripts
+
 TRANSLATIONS = Path(__file__).parent / "translations"
 PARAMETER = "lang"
 COOKIE = "language"
@@ -46,9 +48,9 @@ def current_language() -> InterfaceLanguage:
     return _just_chosen() or LANGUAGES.get(request.cookies.get(COOKIE, "")) or _browser_language()
 
 
-def switch_url(language: InterfaceLanguage) -> str:
-    """This page in another language. It is only a query string, so it cannot lead anywhere else."""
-    return "?" + urlencode([*_other_arguments(), (PARAMETER, language.tag)])
+def switch_url(parameter: str, choice: str) -> str:
+    """This page in another language or script. It is only a query string, so it cannot lead anywhere else."""
+    return "?" + urlencode([*_other_arguments(), (parameter, choice)])
 
 
 def _just_chosen() -> InterfaceLanguage | None:
@@ -56,7 +58,9 @@ def _just_chosen() -> InterfaceLanguage | None:
 
 
 def _other_arguments() -> list[tuple[str, str]]:
-    return [(name, value) for name, value in request.args.items(multi=True) if name != PARAMETER]
+    return [
+        (name, value) for name, value in request.args.items(multi=True) if name not in (PARAMETER, scripts.PARAMETER)
+    ]
 
 
 def _browser_language() -> InterfaceLanguage:
@@ -72,7 +76,7 @@ def _browser_language() -> InterfaceLanguage:
 
 def _drop_choice_from_address() -> ResponseReturnValue | None:
     """Keep the choice out of the address bar, or a shared link would change its reader's language."""
-    if request.method != "GET" or request.url_rule is None or not _just_chosen():
+    if request.method != "GET" or request.url_rule is None or not (_just_chosen() or scripts.just_chosen()):
         return None
     # The path matched one of our routes, so it is on this site.
     path, query = quote(request.root_path + request.path), urlencode(_other_arguments())

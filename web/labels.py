@@ -1,6 +1,9 @@
 """Names for the knowledge base's codes, in the reader's language. A code with no name is shown as it is."""
 
-from flask_babel import lazy_gettext
+from flask_babel import gettext, lazy_gettext
+
+from kb.community.notifications import Notification
+from web.context import current_site
 
 KINDS = {
     "release_note": lazy_gettext("Release note"),
@@ -41,3 +44,76 @@ def facet_label(facet: str) -> str:
 
 def value_label(facet: str, value: str) -> str:
     return kind_label(value) if facet == "kind" else value
+
+
+ROLES = {"member": lazy_gettext("Member"), "staff": lazy_gettext("Staff"), "admin": lazy_gettext("Admin")}
+
+ORDERS = {
+    "newest": lazy_gettext("Newest"),
+    "active": lazy_gettext("Active"),
+    "unanswered": lazy_gettext("Unanswered"),
+    "top": lazy_gettext("Top"),
+}
+
+# Shown beside the notification's subject. "{name}" is whoever caused it.
+NOTIFICATIONS = {
+    "question": lazy_gettext("{name} asked a question with a tag that you follow"),
+    "answer": lazy_gettext("{name} answered"),
+    "comment": lazy_gettext("{name} commented"),
+    "mention": lazy_gettext("{name} mentioned you"),
+    "edit": lazy_gettext("{name} edited your post"),
+    "accepted": lazy_gettext("Your answer was accepted"),
+    "approved": lazy_gettext("Your post was approved"),
+    "duplicate": lazy_gettext("Closed as a duplicate"),
+    "fixed": lazy_gettext("An issue that you follow was fixed"),
+}
+
+AUDIT_ACTIONS = {
+    "accept": lazy_gettext("Accept"),
+    "unaccept": lazy_gettext("Undo acceptance"),
+    "add_user": lazy_gettext("Create an account"),
+    "approve": lazy_gettext("Approve"),
+    "delete": lazy_gettext("Delete"),
+    "delete_comment": lazy_gettext("Delete a comment"),
+    "dictionary": lazy_gettext("Dictionary"),
+    "duplicate": lazy_gettext("Close as duplicate"),
+    "edit": lazy_gettext("Edit"),
+    "erase_history": lazy_gettext("Erase the history"),
+    "import": lazy_gettext("Import"),
+    "invite": lazy_gettext("Invite someone"),
+    "lock": lazy_gettext("Lock"),
+    "options": lazy_gettext("Settings"),
+    "reinstate": lazy_gettext("Reinstate"),
+    "reopen": lazy_gettext("Reopen"),
+    "reset_link": lazy_gettext("Password reset link"),
+    "restore": lazy_gettext("Restore"),
+    "role": lazy_gettext("Role"),
+    "suspend": lazy_gettext("Suspend"),
+    "synonyms": lazy_gettext("Synonyms"),
+    "undo_import": lazy_gettext("Undo an import"),
+    "unlock": lazy_gettext("Unlock"),
+}
+
+JOB_KINDS = {
+    "preview": lazy_gettext("Preview"),
+    "import": lazy_gettext("Import"),
+    "undo": lazy_gettext("Undo an import"),
+    "reindex": lazy_gettext("Rebuild the index"),
+}
+
+JOB_STATES = {
+    "uploading": lazy_gettext("Uploading"),
+    "queued": lazy_gettext("Queued"),
+    "running": lazy_gettext("Running"),
+    "done": lazy_gettext("Done"),
+    "failed": lazy_gettext("Failed"),
+}
+
+
+def site_name() -> str:
+    return current_site().options.name or str(gettext("Jiehuo"))
+
+
+def notification_text(notification: Notification) -> str:
+    text = str(NOTIFICATIONS.get(notification.kind, notification.kind))
+    return text.replace("{name}", notification.actor or gettext("Deleted account"))

@@ -2,6 +2,8 @@
 
 from flask import Flask, Response
 
+from web.context import reader
+
 # No inline script or style and no other origin: even markup that escaped sanitising could do nothing.
 CONTENT_SECURITY_POLICY = "; ".join(
     [
@@ -32,4 +34,6 @@ def init_app(app: Flask) -> None:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(HEADERS)
+    if reader():  # it may hold what only this person may see
+        response.headers["Cache-Control"] = "private, no-cache"
     return response

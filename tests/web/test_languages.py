@@ -26,13 +26,15 @@ def singular(forms):
 def test_the_catalogue_has_exactly_the_messages_in_use(locale):
     with (TRANSLATIONS / "babel.cfg").open(encoding="utf-8") as file:
         methods, options = parse_mapping_cfg(file)
-    found = extract_from_dir(TRANSLATIONS.parent, methods, options, {**DEFAULT_KEYWORDS, "lazy_gettext": None})
+    keywords = DEFAULT_KEYWORDS | dict.fromkeys(["lazy_gettext", "Invalid", "Forbidden", "Conflict"])
+    folders = [TRANSLATIONS.parent, TRANSLATIONS.parents[1] / "kb" / "community"]
+    found = [message for folder in folders for message in extract_from_dir(folder, methods, options, keywords)]
     assert set(catalogue(locale)) == {singular(message) for _, _, message, _, _ in found}
 
 
 @pytest.mark.parametrize("locale", LOCALES)
 def test_translations_keep_placeholders_and_tags(locale):
-    slots = re.compile(r"%\(\w+\)[sd]|%|</?\w+>")
+    slots = re.compile(r"%\(\w+\)[sd]|%|\{name\}|</?\w+>")
     for english, translation in catalogue(locale).items():
         assert translation, english
         assert sorted(slots.findall(translation)) == sorted(slots.findall(english))

@@ -7,11 +7,8 @@ from typing import Any
 from apiflask import APIFlask
 from pydantic import TypeAdapter
 
-from kb.views import DocumentView, Results
-from web.api.responses import Health, Suggestions
-
 REFERENCE = "#/components/schemas/{model}"
-REPLY_TYPES = (Results, DocumentView, Suggestions, Health)
+_reply_types: dict[type, None] = {}  # those that routes have named, in order
 
 # For the fields whose name and type don't say enough.
 FIELD_NOTES = {
@@ -45,27 +42,32 @@ FIELD_NOTES = {
 def init_app(app: APIFlask, base_url: str | None) -> None:
     app.config.update(
         OPENAPI_VERSION="3.1.0",
-        DESCRIPTION="Search a Jiehuo knowledge base and get sourced answers.",
+        DESCRIPTION="Search a Jiehuo knowledge base, get sourced answers, and take part in its community.",
+        SECURITY_SCHEMES={"token": {"type": "http", "scheme": "bearer"}},
         SERVERS=[{"url": (base_url or "").rstrip("/") or "/"}],  # the default would trust the Host header
     )
     app.spec_processor(_add_reply_schemas)
 
 
-def replies(reply: type, description: str, errors: Iterable[int] = ()) -> dict[Any, Any]:
-    """The `responses` of a route that sends one of REPLY_TYPES."""
+def replies(reply: type, description: str, errors: Iterable[int] = (), status: int = 200) -> dict[Any, Any]:
+    """The `responses` of a route that sends this dataclass."""
+    _reply_types[reply] = None
     schema = {"$ref": REFERENCE.format(model=reply.__name__)}
     success = {"description": description, "content": {"application/json": {"schema": schema}}}
-    return {200: success, **{status: HTTPStatus(status).phrase for status in errors}}
+    return {status: success, **{error: HTTPStatus(error).phrase for error in errors}}
 
 
 def _add_reply_schemas(spec: Any) -> Any:
     _, generated = TypeAdapter.json_schemas(
-        [(reply, "serialization", TypeAdapter(reply)) for reply in REPLY_TYPES], ref_template=REFERENCE
+        [(reply, "serialization", TypeAdapter(reply)) for reply in _reply_types], ref_template=REFERENCE
     )
     schemas = generated["$defs"]
     for name, schema in schemas.items():
-        schema["required"] = list(schema["properties"])  # fields with defaults are sent too
+        schema["required"] = list(schema.get("properties", ()))  # fields with defaults are sent too
         for field, note in FIELD_NOTES.get(name, {}).items():
             schema["properties"][field]["description"] = note
     spec["components"]["schemas"].update(schemas)
+    for operation in (operation for path in spec["paths"].values() for operation in path.values()):
+        if {"201", "202", "204"} & operation["responses"].keys():  # APIFlask assumes a 200 as well
+            operation["responses"].pop("200", None)
     return spec

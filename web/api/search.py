@@ -6,6 +6,7 @@ from apiflask import APIBlueprint
 from flask import Response
 
 from kb.views import Results
+from web.access import for_readers
 from web.api.openapi import replies
 from web.api.parameters import AskParameters, SearchParameters, SuggestParameters
 from web.api.responses import Suggestions, json_response
@@ -28,6 +29,7 @@ def search(parameters: dict[str, Any]) -> Response:
 @blueprint.post("/search")
 @blueprint.input(SearchParameters, location="json_or_form", arg_name="parameters")
 @blueprint.doc(operation_id="searchByPost", responses=HITS)
+@for_readers
 def search_by_post(parameters: dict[str, Any]) -> Response:
     """Find passages for a long query, such as a log"""
     return _search(**parameters)
@@ -44,6 +46,7 @@ def ask(parameters: dict[str, Any]) -> Response:
 @blueprint.post("/ask")
 @blueprint.input(AskParameters, location="json_or_form", arg_name="parameters")
 @blueprint.doc(operation_id="askByPost", responses=ANSWER)
+@for_readers
 def ask_by_post(parameters: dict[str, Any]) -> Response:
     """Answer a long question, such as a log"""
     return _ask(**parameters)

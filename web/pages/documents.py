@@ -1,11 +1,13 @@
 """A document's page, its attachments, and the text that it was imported from."""
 
-from io import BytesIO
 from pathlib import PurePath
 
-from flask import Blueprint, Response, render_template, send_file
+from flask import Blueprint, Response, render_template
 
-from web.context import current_base, is_staff
+from kb.community import threads
+from web.context import current_base, is_staff, reader
+from web.pages.feeds import structured_data
+from web.pages.files import inert_file
 
 blueprint = Blueprint("documents", __name__, url_prefix="/d")
 
@@ -23,8 +25,14 @@ IMAGE_TYPES = {
 @blueprint.get("/<address>")
 def page(address: str) -> str:
     base = current_base()
-    document = base.document(address, staff=is_staff())
-    return render_template("document.html", document=document, related=base.related(address, staff=is_staff()))
+    thread = threads.thread(base, reader(), address)
+    return render_template(
+        "document.html",
+        thread=thread,
+        document=thread.document,
+        related=[] if thread.opening.hidden else base.related(address, staff=is_staff()),
+        structured_data=structured_data(thread) if thread.document.summary.kind == "thread" else None,
+    )
 
 
 @blueprint.get("/<address>/original")
@@ -37,11 +45,4 @@ def original(address: str) -> Response:
 @blueprint.get("/<address>/files/<int(max=2147483647):number>")
 def attachment(address: str, number: int) -> Response:
     name, content = current_base().attachment(address, number, staff=is_staff())
-    image_type = IMAGE_TYPES.get(PurePath(name).suffix.lower())
-    return send_file(
-        BytesIO(content),
-        mimetype=image_type or "application/octet-stream",
-        as_attachment=image_type is None,
-        download_name="".join(filter(str.isprintable, name)) or "attachment",
-        max_age=0,  # its document may be withdrawn or made staff-only
-    )
+    return inert_file(name, content, IMAGE_TYPES.get(PurePath(name).suffix.lower()))

@@ -1,6 +1,11 @@
 """Which page numbers to offer under a list."""
 
+from dataclasses import dataclass, replace
 from math import ceil
+from typing import Self
+from urllib.parse import urlencode
+
+from flask import request
 
 
 def page_numbers(current: int, total: int, page_size: int) -> list[int | None]:
@@ -17,3 +22,34 @@ def page_numbers(current: int, total: int, page_size: int) -> list[int | None]:
             numbers.append(number)
             previous = number
     return numbers
+
+
+@dataclass(frozen=True, slots=True)
+class Paging:
+    """A place in a list whose other choices stay in the address as they are."""
+
+    page: int
+    size: int
+    pasted = False  # the pager asks this of a search
+
+    @classmethod
+    def from_request(cls, size: int = 50, last_page: int = 100_000) -> Self:
+        return cls(min(max(request.args.get("page", 1, type=int), 1), last_page), size)
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * self.size
+
+    @property
+    def url(self) -> str:
+        return "?" + urlencode({**request.args.to_dict(), "page": self.page})
+
+    def at_page(self, page: int) -> Self:
+        return replace(self, page=page)
+
+    def numbers(self, last_page: int) -> list[int | None]:
+        return page_numbers(self.page, last_page, 1)
+
+    def around(self, shown: int) -> list[int | None]:
+        """For a list that is not counted: a full page may have another after it."""
+        return self.numbers(self.page + (shown == self.size))

@@ -2,6 +2,7 @@
 
 from flask import Blueprint, render_template
 
+from web.access import for_readers
 from web.context import current_base, is_staff
 from web.pages.paging import page_numbers
 from web.pages.selection import Selection
@@ -13,6 +14,7 @@ DEEPEST_HIT = 1000  # the knowledge base ranks no further
 
 
 @blueprint.route("/search", methods=["GET", "POST"])
+@for_readers
 def results() -> str:
     base = current_base()
     selection = Selection.from_request("search.results", last_page=DEEPEST_HIT // PAGE_SIZE)

@@ -1,0 +1,52 @@
+"""Declare a route once: its input, its reply and its place in the OpenAPI document."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any, get_type_hints
+
+from apiflask import APIBlueprint, Schema
+from flask import Response, request
+
+from web.access import audience_of
+from web.api.openapi import replies
+from web.api.responses import json_response
+
+View = Callable[..., Any]
+
+
+def route(
+    blueprint: APIBlueprint,
+    methods: str,
+    rule: str,
+    schema: type[Schema] | None = None,
+    location: str = "json",
+    status: int = 200,
+) -> Callable[[View], View]:
+    """The view gets the schema's fields as arguments, and returns the dataclass that it is annotated with, or None."""
+
+    def register(view: View) -> View:
+        reply = get_type_hints(view)["return"]
+
+        @wraps(view)
+        def respond(sent: dict[str, Any] | None = None, **arguments: Any) -> Response:
+            result = view(**arguments, **sent or {})
+            return Response(status=204) if result is None else json_response(result, status)
+
+        is_open = audience_of(view, methods.split()[0]) in ("anyone", "reader")
+        code = 204 if reply is type(None) else status
+        responses = {204: "Done."} if code == 204 else replies(reply, HTTPStatus(code).phrase, status=code)
+        responses |= {} if is_open else {error: HTTPStatus(error).phrase for error in (401, 403)}
+        respond.__annotations__ = {}
+        handler: View = blueprint.doc(responses=responses, security=None if is_open else "token")(respond)
+        if schema:
+            handler = blueprint.input(schema, location=location, arg_name="sent")(handler)
+        blueprint.route(rule, methods=methods.split())(handler)
+        return view
+
+    return register
+
+
+def switched_on() -> bool:
+    """On a route where DELETE takes back what the other method does."""
+    return request.method != "DELETE"

@@ -1,0 +1,46 @@
+"""What the site's mail says, in each recipient's language. It is plain text."""
+
+from flask import Flask
+from flask_babel import force_locale, gettext
+
+from kb.community import mail, notifications
+from kb.community.mail import Letter
+from kb.community.notifications import Notification
+from kb.community.people import User
+from web import labels
+from web.context import Site, current_base
+
+
+def send_reset_link(user: User, link: str) -> None:
+    with force_locale(user.language.replace("-", "_")):
+        text = gettext(
+            "Open this link within an hour to choose a new password for %(name)s. "
+            "If you did not ask for it, ignore this message.",
+            name=user.name,
+        )
+        letter = Letter(f"[{labels.site_name()}] {gettext('Reset your password')}", f"{text}\n\n{link}\n")
+    mail.post(current_base(), user.email or "", letter)
+
+
+def send_confirmation(user: User, email: str, link: str) -> None:
+    text = gettext(
+        "Open this link within a day to use this address for %(name)s. If you did not ask for it, ignore this message.",
+        name=user.name,
+    )
+    subject = f"[{labels.site_name()}] {gettext('Confirm your e-mail address')}"
+    mail.post(current_base(), email, Letter(subject, f"{text}\n\n{link}\n"))
+
+
+def _notification_letter(user: User, notification: Notification) -> Letter:
+    base_url = current_base().settings.base_url
+    with force_locale(user.language.replace("-", "_")):
+        lines = [labels.notification_text(notification), notification.subject, f"{base_url}{notification.url}", ""]
+        lines += [gettext("To stop these messages, change your settings:"), f"{base_url}/settings", ""]
+        return Letter(f"[{labels.site_name()}] {notification.subject}", "\n".join(lines))
+
+
+def send_pending(app: Flask, site: Site) -> None:
+    with app.app_context():
+        notifications.queue_mail(site.base, _notification_letter if site.mail_server else None)
+    if site.mail_server:
+        mail.deliver(site.base, site.mail_server)

@@ -1,0 +1,66 @@
+"""Show content in the reader's own Chinese script, if they ask for it. Code and editable text stay as written."""
+
+from datetime import timedelta
+from functools import cache, lru_cache
+
+from flask import Flask, Response, request
+from opencc import OpenCC
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from indexer.folding import language_of
+
+PARAMETER = COOKIE = "script"
+AS_WRITTEN = "original"
+# Characters only. OpenCC's phrase tables also swap words, and would change what the author said.
+_CONVERSIONS = {"zh-Hans": "t2s", "zh-Hant": "s2tw"}
+_LITERAL = {"pre", "code", "kbd", "textarea", "script"}
+
+
+def init_app(app: Flask) -> None:
+    app.after_request(_convert_page)
+
+
+def just_chosen() -> str | None:
+    return choice if (choice := request.args.get(PARAMETER)) in (AS_WRITTEN, *_CONVERSIONS) else None
+
+
+def current_script() -> str:
+    choice = just_chosen() or request.cookies.get(COOKIE, "")
+    return choice if choice in _CONVERSIONS else AS_WRITTEN
+
+
+def _convert_page(response: Response) -> Response:
+    if response.mimetype != "text/html":
+        return response
+    if choice := just_chosen():
+        response.set_cookie(COOKIE, choice, max_age=timedelta(days=365), httponly=True, samesite="Lax")
+    if (script := current_script()) != AS_WRITTEN and response.status_code == 200:
+        page = LexborHTMLParser(response.get_data(as_text=True))
+        # Templates mark people's text, and only that, with `lang`.
+        for element in page.css("main [lang]"):
+            if element.attrs["lang"] != "en":
+                element.attrs["lang"] = script
+            _convert_within(element, script)
+        response.set_data(page.html or "")
+    return response
+
+
+def _convert_within(element: LexborNode, script: str) -> None:
+    pending = [element]
+    while pending:
+        node = pending.pop()
+        if node.tag == "-text" and not (text := node.text_content or "").isascii():
+            node.replace_with(_converted(text, script))
+        elif node.tag not in _LITERAL:
+            pending.extend(node.iter(include_text=True))
+
+
+@cache
+def _converter(script: str) -> OpenCC:
+    return OpenCC(_CONVERSIONS[script])
+
+
+@lru_cache(4096)
+def _converted(text: str, script: str) -> str:
+    # Traditional text has its own 干 and 后, which a second conversion would spoil.
+    return text if script == language_of(text) == "zh-Hant" else _converter(script).convert(text)

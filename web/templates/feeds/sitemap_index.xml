@@ -1,0 +1,6 @@
+<?xml version="1.0" encoding="utf-8"?>
+<sitemapindex xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
+  {% for part in parts %}
+  <sitemap><loc>{{ settings.base_url }}/sitemap-{{ part }}.xml</loc></sitemap>
+  {% endfor %}
+</sitemapindex>
