@@ -141,6 +141,7 @@ def test_the_wanted_passage_is_first(site, query, first):
         ("网关 tag:账号 tag:别的", set()),
         ("网关 product:灯塔 version:3.1", {"灯塔 3.1.9 发布说明"}),
         ("version:v3.2.1", {"灯塔 3.2.1 发布说明"}),
+        ("version:3.2.x", {"灯塔 3.2.1 发布说明"}),
     ],
 )
 def test_exactly_these_documents_match(site, query, found):
@@ -175,6 +176,10 @@ def test_highlights_and_words_say_what_matched(site):
         ("长时间", "exact"),
         (None, None),
     ]
+
+
+def test_one_long_document_does_not_fill_the_page(site):
+    assert "短文" in names(site.search("巡检", limit=5))
 
 
 def test_pages_follow_on_from_each_other(site):
