@@ -115,7 +115,7 @@ def _separator(file: File) -> str | None:
         header = _header(preview, file.columns)
         if header and _is_only_a_table(preview, header, separator):
             return separator
-        if separator in ",;" and _is_grid(preview, lines[0], separator):
+        if _is_grid(preview, lines, separator):
             unnamed = separator
     return unnamed
 
@@ -131,12 +131,20 @@ def _is_only_a_table(preview: Rows, header: _Header, separator: str) -> bool:
     return separator in ",;" or not any(map(_PROSE.search, above + below))
 
 
-def _is_grid(preview: Rows, first_line: str, separator: str) -> bool:
+def _is_grid(preview: Rows, lines: list[str], separator: str) -> bool:
     """A table with a header that we don't know. It gets a message, where as prose it would be published."""
-    if len(preview) < 3 or f"{separator} " in first_line or first_line.endswith(separator):
+    widths = [len(row) for _, row in preview]
+    width = max(widths[: _MAX_TITLE_ROWS + 1], default=0)
+    top = next((n for n, one in enumerate(widths) if one >= max(2, width - 1)), len(widths))
+    # The last row may be cut where the sample ends, and ZenTao ends each row but the header with an empty cell.
+    rows = widths[top:-1] if len(widths) > top + 3 else widths[top:]
+    if separator == "|" or len(rows) < (2 if width > 3 else 3) or min(rows) < max(2, width - 1):
         return False
-    names = preview[0][1]
-    return len(names) > 1 and max(map(len, names)) <= 40 and all(len(row) == len(names) for _, row in preview)
+    if any(_PROSE.search(row[0]) for _, row in preview[:top]) or (separator == "\t" and (top or width < 3)):
+        return False
+    line = next(line for line in lines if separator in line)
+    is_prose = f"{separator} " in line or line.endswith(separator) or line.startswith("\t")
+    return not is_prose and all(len(name) <= (100 if width > 3 else 40) for name in preview[top][1])
 
 
 def _header(preview: Rows, chosen: Mapping[str, str]) -> _Header | None:

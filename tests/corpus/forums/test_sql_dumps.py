@@ -168,6 +168,8 @@ def test_filtered_dump_is_no_snapshot(read, sample):
         "CREATE TABLE keys (k text);\nINSERT INTO keys VALUES ('SECRET');",
         "/* Navicat */\nSET NAMES utf8;\nINSERT INTO `keys` VALUES ('SECRET');",
         "PRAGMA foreign_keys=OFF;\nBEGIN TRANSACTION;\nCREATE TABLE k(v);\nINSERT INTO k VALUES('SECRET');",
+        "/*\n Navicat Premium Data Transfer\n*/\nDROP SEQUENCE s;\nINSERT INTO k VALUES ('SECRET');",
+        "USE [shop]\nGO\n" + "INSERT [dbo].[users] ([hash]) VALUES (N'SECRET')\n" * 6,
         "PGDMP\x01SECRET",
     ],
 )
@@ -196,3 +198,15 @@ def test_a_discuz_board_may_keep_its_files_from_guests(read, sample, groups, kep
     dump = sample("discuz.sql").replace(b"UNLOCK TABLES;", row.encode() + b"UNLOCK TABLES;", 1)
     result = read({"dump.sql": dump, "data/attachment/forum/202311/14/shown.png": b"\x89PNG"})
     assert len(result.documents[0].attachments) == kept
+
+
+@pytest.mark.parametrize(("version", "is_cut"), [("3.3.9", False), ("4.9.0", True)])
+def test_old_phpmyadmin_writes_no_closing_lines(read, sample, version, is_cut):
+    body = sample("flarum.sql").partition(b"dump")[2].partition(b"\n")[2].partition(b"/*!40103 SET TIME_ZONE=@OLD")[0]
+    result = read({"dump.sql": f"-- phpMyAdmin SQL Dump\n-- version {version}\n".encode() + body})
+    assert result.documents and bool(result.skipped) == is_cut
+
+
+def test_flarum_without_its_tag_links_is_for_staff(read, sample):
+    dump = sample("flarum.sql").replace(b"discussion_tag", b"other").replace(b"SECRET", b"x")
+    assert {document.visibility for document in read({"dump.sql": dump}).documents} == {"staff"}

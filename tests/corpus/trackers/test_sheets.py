@@ -192,3 +192,19 @@ def test_jira_in_html(imported):
 def test_a_page_of_a_tracker_is_for_staff(imported, title):
     (page,) = imported(f"<html><title>{title}</title><body><p>导出超过十万行时进程退出。</p>").documents
     assert page.visibility == "staff"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"编号","任务名称","指派给"\n' + '"1","SECRET","SECRET",""\n' * 3,
+        "客户名单\n姓名,电话,备注\n" + "SECRET,1,SECRET\n" * 3,
+        "姓名\t电话\t备注\n" + "SECRET\t1\tSECRET\n" * 3,
+        f"Zusammenfassung,Vorgang,Status,Feld ({'lang' * 12})\nSECRET,APP-1,Offen,\n",
+        "姓名,电话,备注\n" + f"SECRET,{'1' * 5000},SECRET\n" * 30,
+    ],
+    ids=["extra cell", "title row", "tabs", "one row", "long rows"],
+)
+def test_a_sheet_with_unknown_columns_is_never_read_as_prose(imported, text):
+    result = imported(text)
+    assert "--map" in result.skipped[0][0] and not result.documents

@@ -22,7 +22,7 @@ TABLES = {
     ),
     "users": Table("id", "username nickname", index="id", required="id username"),
     "tags": Table("id parent_id", "name position is_restricted", required="id name is_restricted", guards=True),
-    "discussion_tag": Table("discussion_id tag_id", index="discussion_id"),
+    "discussion_tag": Table("discussion_id tag_id", index="discussion_id", guards=True),
     "discussions_tags": Table("discussion_id tag_id", index="discussion_id"),
     "group_permission": Table("group_id", "permission", index="group_id"),
     "post_likes": Table("post_id", index="post_id"),
@@ -52,6 +52,8 @@ class _Reader:
             }
         )
         self._knows_permissions = bool({"tags", "group_permission"} & forum.declared)
+        if any(board.restricted for board in self._boards.values()):
+            self._knows_permissions = bool({"discussion_tag", "discussions_tags"} & forum.declared)
 
     def read(self) -> Iterator[Record]:
         rows = self._spool.query("SELECT * FROM discussions")

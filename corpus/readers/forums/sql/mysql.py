@@ -33,6 +33,7 @@ _CREATE = re.compile(rf"CREATE\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?{_TABLE}\s*\("
 _USE = re.compile(rf"USE\s+({_NAME})", re.IGNORECASE)
 _DEFINITION_PART = re.compile(rf"{_COMMENT}|{_NAME}|{_STRING}|[(),]", re.DOTALL)
 _NOT_COLUMNS = {"PRIMARY", "KEY", "UNIQUE", "INDEX", "FULLTEXT", "SPATIAL", "CONSTRAINT", "FOREIGN", "CHECK"}
+_NEVER_CLOSES = re.compile(r"-- version (?:2\.|3\.[0-3]\.)")  # phpMyAdmin wrote no closing lines then
 _OPENING = re.compile(r"-- (?:MySQL|MariaDB) dump|/\*!\d+ SET @OLD_CHARACTER_SET_CLIENT")
 _CLOSING = re.compile(r"-- Dump completed|/\*!\d+ SET CHARACTER_SET_CLIENT ?= ?@OLD_")
 _HEX = re.compile(r"(?:_\w+\s+)?(?:0x|[xX]'|UNHEX\(')((?:[0-9a-fA-F]{2})*+)(?:'\)?)?")
@@ -52,10 +53,11 @@ class MySql:
 
     def rows(self, stream: IO[str]) -> Iterator[tuple[Heading, str | None]]:
         text = _Buffer(stream)
-        promises_closing = closed = False
+        promises_closing = never_closes = closed = False
         while statement := text.take(_STATEMENT):
             if comment := statement["comment"]:
                 promises_closing |= bool(_OPENING.match(comment))
+                never_closes |= bool(_NEVER_CLOSES.match(comment))
                 closed |= bool(_CLOSING.match(comment))
                 self.filtered |= comment.startswith("-- WHERE:")
             elif statement["table"]:
@@ -75,7 +77,7 @@ class MySql:
                 yield Heading(*key, self._columns[key]), None
             elif use := _USE.match(statement["other"]):
                 self._database = _bare(use[1])
-        if promises_closing and not closed:
+        if promises_closing and not closed and not never_closes:
             raise Unreadable(CUT_SHORT, text.place)
 
     def split(self, row: str) -> list[str]:

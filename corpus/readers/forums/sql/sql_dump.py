@@ -22,7 +22,8 @@ UNKNOWN = (
 # A warning or a prompt from the dump tool often lands above the banner.
 _BANNER = re.compile(
     r"# Identify: ?[A-Za-z0-9+/=]{16,}\s|(?:(?!```|# \w).*\n\s*+){0,5}(?:Enter password: *)?"
-    r"(?:-- (?:MySQL dump|MariaDB dump|PostgreSQL database|phpMyAdmin SQL|Adminer )|# phpBB Backup|# Sequel \w+ SQL)"
+    r"(?:-- (?:MySQL dump|MariaDB dump|PostgreSQL database|phpMyAdmin SQL|Adminer )|# phpBB Backup|# Sequel \w+ SQL"
+    r"|/\*\s*(?:Navicat|SQLyog) )"
 )
 _FIRST_STATEMENT = re.compile(
     r"""(?:\s++|--[^\n]*+|\#[^\n]*+|/\*.*?\*/;?)*+
@@ -33,6 +34,9 @@ _FIRST_STATEMENT = re.compile(
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _HOLDS_TABLES = re.compile(r"CREATE TABLE|(?:INSERT|REPLACE)(?: IGNORE)? INTO|FROM stdin;", re.IGNORECASE)
+_ROW_LINE = re.compile(
+    r"^(?:(?:INSERT|REPLACE)(?: IGNORE| INTO)* [^\n(]{1,200}(?:\(|VALUES)|\(\d+, ?['\d]).*", re.I | re.M
+)
 _DISCOURSE_META = re.compile(r'\{\s*"source":\s*"discourse",\s*"version":\s*\d+\s*\}')
 
 
@@ -41,6 +45,10 @@ def recognises(file: File) -> bool:
         return True
     head = head_of(file)
     if _BANNER.match(head) or _DISCOURSE_META.match(head):
+        return True
+    # Whatever a tool puts first, what follows is mostly rows.
+    rows = _ROW_LINE.findall(head) if "```" not in head and ("INSERT" in head or "insert" in head) else []
+    if len(rows) >= 5 and 2 * sum(map(len, rows)) > len(head):
         return True
     # A lone "# Heading" above some SQL is a note in Markdown.
     is_note = head.startswith("#") and not re.match(r"#.*\n#", head)
