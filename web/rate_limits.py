@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC
 from typing import Any
 
-from flask import Flask, current_app, request
+from flask import Flask, current_app, g, request
 from flask_limiter import Limiter
 from limits import parse
 from limits.storage import Storage
@@ -63,10 +63,10 @@ class DatabaseStorage(Storage):
 
 
 def init_app(app: Flask, database: Database) -> None:
+    """After `access.init_app`, which finds out who is calling and whether they are changing anything."""
     options: dict[str, Any] = {"database": database}
-    limiter = Limiter(
-        _caller, default_limits=[_allowance], storage_uri="jiehuo://", storage_options=options, auto_check=False
-    )
+    limiter = Limiter(_caller, default_limits=[_allowance], storage_uri="jiehuo://", storage_options=options)
+    limiter.request_filter(lambda: not g.get("changes"))
     limiter.init_app(app)
     app.extensions |= {"change_limiter": limiter, "reads": (0, Counter())}
 
@@ -77,10 +77,6 @@ def _caller() -> str:
 
 def _allowance() -> str:
     return ANONYMOUS_CHANGES if not (user := reader()) else STAFF_CHANGES if user.is_staff else MEMBER_CHANGES
-
-
-def count_change() -> None:
-    current_app.extensions["change_limiter"].check()
 
 
 def count_read() -> None:

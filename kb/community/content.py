@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
-from typing import Literal
+from typing import Any, Literal
 
 import orjson
 
@@ -36,7 +36,7 @@ class Content:
         content = cls(row.body, visibility="staff" if row.staff_only else "public")
         if post.reply:
             return content
-        named = {name: getattr(row, name) or "" for name in ("title", "product", "version", "device")}
+        named: dict[str, Any] = {name: getattr(row, name) or "" for name in ("title", "product", "version", "device")}
         return replace(content, tags=row.details.get("tags", []), category=row.details.get("category", ""), **named)
 
     @property

@@ -185,7 +185,7 @@ def _run(base: KnowledgeBase, claimed: Job) -> dict[str, Any] | None:
             read += count
             claimed.percent = min(100 * read // size, 99)
 
-        options = {name: arguments[name] or None for name in ("source", "visibility")}
+        options: dict[str, Any] = {name: arguments[name] or None for name in ("source", "visibility")}
         return asdict(base.import_paths([path], dry_run=claimed.kind == "preview", advance=advance, **options))
 
 

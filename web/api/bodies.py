@@ -56,7 +56,7 @@ class DuplicateBody(Schema):
 
 
 class FileBody(Schema):
-    file = File(required=True)
+    file = File(required=True)  # type: ignore[no-untyped-call]
 
 
 class ImportBody(FileBody):
