@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import rjieba
 import Stemmer
@@ -135,8 +135,9 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 class Analyser:
     """Holds the segmenter, with a site's own words added."""
 
-    def __init__(self, dictionary: Iterable[str] = ()) -> None:
-        self._jieba = rjieba.Jieba()
+    def __init__(self, dictionary: tuple[str, ...] = ()) -> None:
+        # The module holds a segmenter already, and a second one costs time and memory.
+        self._jieba: Any = rjieba.Jieba() if dictionary else rjieba
         for word in dictionary:
             self._jieba.add_word(fold(word), None, None)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from indexer import numerals, pairs
+from indexer import pairs
 from indexer.analysis import Analyser, atoms_of, is_han, joined, name_parts, stem
 from indexer.engines.protocol import Labels, Leaf, Phrase, Query, Searcher, Word
 from indexer.segmenting import Piece, segment
@@ -91,7 +91,7 @@ class Conceiver:
 
     def own_forms(self, piece: Piece) -> list[Form]:
         key = piece.key
-        strengths = {key: 1.0} | dict.fromkeys(numerals.other_spellings(key), 1.0)
+        strengths = {key: 1.0} | dict.fromkeys(self.vocabulary.same_count(key), 1.0)
         if " " in key and not any(map(is_han, key)):
             strengths[joined(re.findall(r"[^\W_][^\s./:_-]*", piece.text))] = 1.0
         forms = self.forms(strengths)
@@ -110,7 +110,7 @@ class Conceiver:
         return sorted(forms, key=lambda form: (-form.leaf.weight, -form.frequency))[:_MAX_ALTERNATIVES]
 
     def _add_parts(self, concept: Concept, piece: Piece) -> None:
-        if numerals.other_spellings(piece.key):
+        if self.vocabulary.same_count(piece.key):
             pieces = [Piece(piece.key[-1], piece.key[-1], 0, 0)]
         elif " " in piece.key or is_han(piece.key):
             pieces = segment(piece.text, self.analyser, self.vocabulary, whole=False)

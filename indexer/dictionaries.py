@@ -11,6 +11,7 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
+from indexer import numerals
 from indexer.analysis import is_han, key_of
 from indexer.folding import fold, opencc_table
 
@@ -20,7 +21,7 @@ RELATED = 0.55
 TRANSLATION = 0.7
 
 # A key's first character says what it holds.
-TERM, GLOSS, SOUND, READINGS, RARITY = "tgsrc"
+TERM, GLOSS, SOUND, READINGS, RARITY, NUMBER = "tgsrcn"
 
 _ENTRY = re.compile(r"(\S+) (\S+) \[(.*?)\] /(.*)/")
 _NOT_A_MEANING = re.compile(r"CL:|variant of|see |abbr\.|surname|also (?:pr|written)|used in|Taiwan pr|[^ -~]")
@@ -60,6 +61,7 @@ def compile_table() -> dict[str, Any]:
         **{TERM + key: links for key, links in terms.items()},
         **{GLOSS + key: dict(sorted(links.items(), key=lambda link: -link[1])[:24]) for key, links in glosses.items()},
         **{SOUND + key: sorted(words, key=lambda word: -words[word])[:8] for key, words in sounds.items()},
+        **{NUMBER + number: same for number, same in numerals.spellings().items()},
         **{READINGS + char: syllables for char, syllables in readings.items()},
         **{RARITY + word: round(math.log(total / n), 1) for word, n in counts.items() if n >= _COMMON_COUNT},
     }

@@ -1,17 +1,16 @@
 """A count is the same in digits and in characters: 八卡 = 8卡, 两机 = 2机, 单卡 = 1卡."""
 
 import re
-from functools import cache
 
 _NUMERALS = "一二两三四五六七八九十百单双"
-_MEASURES = "节点|副本|线程|进程|小时|分钟|[卡机核路口位倍层台块张片路秒天周月]"
+_MEASURES = "节点|副本|线程|进程|小时|分钟|[卡机核路口位倍层台块张片秒天周月]"
 COUNT = re.compile(rf"(?<![{_NUMERALS}\d.a-z])([{_NUMERALS}]{{1,5}}|\d{{1,3}} )({_MEASURES})")
 NUMERAL = re.compile(f"[{_NUMERALS}]")
 _COLLOQUIAL = {"1": "单", "2": "两双"}
 
 
-@cache
-def _spellings() -> dict[str, list[str]]:
+def spellings() -> dict[str, list[str]]:
+    """Every way to write each number before a measure word, by each of them."""
     from cn2an import an2cn
 
     table: dict[str, list[str]] = {}
@@ -19,8 +18,3 @@ def _spellings() -> dict[str, list[str]]:
         same = [f"{number} ", an2cn(number), *_COLLOQUIAL.get(number, "")]
         table |= dict.fromkeys(same, same)
     return table
-
-
-def other_spellings(key: str) -> list[str]:
-    count = COUNT.fullmatch(key)
-    return [one + count[2] for one in _spellings().get(count[1], ()) if one != count[1]] if count else []

@@ -12,9 +12,9 @@ from typing import Any
 import marisa_trie
 import orjson
 
-from indexer import analysis, dictionaries
+from indexer import analysis, dictionaries, numerals
 from indexer.analysis import is_han, key_of
-from indexer.dictionaries import GLOSS, RARITY, READINGS, SOUND, TERM
+from indexer.dictionaries import GLOSS, NUMBER, RARITY, READINGS, SOUND, TERM
 
 _SITE_SYNONYM = 0.95
 _SHARED_MEANING = 0.85  # scales two translations in a row: Chinese → English → Chinese
@@ -68,6 +68,11 @@ class Vocabulary:
         found = {other: strength * trust for other, strength in found.items()} | terms
         found.pop(key, None)
         return found
+
+    def same_count(self, key: str) -> list[str]:
+        """八卡 for "8 卡"."""
+        count = numerals.COUNT.fullmatch(key)
+        return [one + count[2] for one in self._get(NUMBER, count[1]) or () if one != count[1]] if count else []
 
     def everyday_rarity(self, key: str) -> float | None:
         """-log of a Chinese word's share of everyday text; None for all but common words."""

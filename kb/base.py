@@ -56,7 +56,7 @@ class KnowledgeBase:
     def warm_up(self) -> None:
         """For a server: load everything now, and from here on index whatever a killed process leaves queued."""
         with suppress(Unavailable):  # pages and writes work without OpenSearch
-            self.search("预热 warm-up 8卡")
+            self.search("预热 warm-up")
         self.repeat(self.index.catch_up_if_idle)
         if meaning := self.understanding.meaning:
             meaning.encoder()

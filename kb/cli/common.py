@@ -19,9 +19,9 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def open_base() -> "KnowledgeBase":
+    collect_less()
     from kb import KnowledgeBase
 
-    collect_less()
     return click.get_current_context().with_resource(KnowledgeBase())
 
 
