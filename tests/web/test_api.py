@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
@@ -85,7 +87,7 @@ def test_errors_are_json(client, method, path, body, status):
 def test_the_description_is_valid_openapi_and_covers_every_route(app, client):
     description = client.get("/api/v1/openapi.json").json
     validate(description)
-    routes = {rule.rule.replace("<", "{").replace(">", "}") for rule in app.url_map.iter_rules()}
+    routes = {re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule) for rule in app.url_map.iter_rules()}
     api = {route for route in routes if route.startswith("/api/")} - {"/api/v1/openapi.json"}
     assert set(description["paths"]) == api | {"/healthz"}
 

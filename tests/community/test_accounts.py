@@ -1,0 +1,105 @@
+import re
+import socket
+from email import message_from_bytes, policy
+
+import pytest
+import requests
+from aiosmtpd.controller import Controller
+from oidc_provider_mock import run_server_in_thread
+
+from web import mailing
+
+SITE = "http://localhost"
+
+
+@pytest.fixture
+def mailbox(monkeypatch):
+    received = []
+
+    class Handler:
+        async def handle_DATA(self, server, session, envelope):
+            received.append(message_from_bytes(envelope.content, policy=policy.default))
+            return "250 OK"
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    server = Controller(Handler(), hostname="127.0.0.1", port=port)
+    server.start()
+    monkeypatch.setenv("KB_SMTP_URL", f"smtp+plain://127.0.0.1:{port}")
+    monkeypatch.setenv("KB_MAIL_FROM", "help@site.example")
+    monkeypatch.setenv("KB_BASE_URL", SITE)
+    yield received
+    server.stop()
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
+    with run_server_in_thread() as server:
+        monkeypatch.setenv("KB_OIDC_ISSUER", f"http://127.0.0.1:{server.server_port}")
+        for name, value in {"KB_OIDC_CLIENT_ID": "site", "KB_OIDC_CLIENT_SECRET": "s", "KB_BASE_URL": SITE}.items():
+            monkeypatch.setenv(name, value)
+        yield
+
+
+def test_confirmation_notification_and_reset_by_mail(mailbox, app, asker, member, visitor):
+    def link():
+        mailing.send_pending(app, app.extensions["site"])
+        return re.search(f"{SITE}(\\S+)", mailbox[-1].get_content())[1]
+
+    asker.submit("/settings/email", current=asker.password, email="asker@site.example")
+    asker.submit(link())
+    question = asker.ask("=?utf-8?q?a=0ABcc:_x@site.example?=")
+    member.answer(question)
+    assert link().startswith(f"/d/{question}#") and "Bcc" not in mailbox[-1]
+    visitor.submit("/forgot-password", email="asker@site.example")
+    reset = link()
+    assert [visitor.submit(reset, password="a new password").status_code for _ in range(2)] == [303, 422]
+    assert asker.client.get("/settings").status_code == 303
+
+
+def test_sign_in_through_a_provider(provider, admin, visitor):
+    def sign_in():
+        there = visitor.client.get("/sign-in/provider?next=/inbox").location
+        return visitor.client.get(
+            requests.post(there, data={"sub": "admin"}, allow_redirects=False).headers["Location"]
+        )
+
+    assert sign_in().status_code == 403
+    admin.api("PATCH", "/admin/options", provider_sign_up=True)
+    assert sign_in().location == "/inbox"
+    assert visitor.client.get("/api/v1/me").json["role"] == "member"
+    assert visitor.client.get("/sign-in/provider/callback?code=x&state=y").status_code == 422
+
+
+def test_sign_up_needs_an_invitation_that_works_once(admin, visitor):
+    person = {"name": "新成员", "password": "long enough"}
+    visitor.api("POST", "/sign-up", 403, **person)
+    invitation = admin.api("POST", "/admin/invitations", role="staff")["secret"]
+    visitor.api("POST", "/sign-up", 409, **person | {"name": "ＡDMIN"}, invitation=invitation)
+    visitor.api("POST", "/sign-up", 201, **person, invitation=invitation)
+    visitor.api("POST", "/sign-up", 422, **person | {"name": "second"}, invitation=invitation)
+
+
+def test_guessing_passwords_is_limited_and_sign_in_stays_on_the_site(member, visitor):
+    assert visitor.submit("/sign-in?next=//other.example", name="member", password=member.password).location == "/"
+    statuses = [visitor.submit("/sign-in", name="member", password="wrong").status_code for _ in range(11)]
+    assert statuses == [422] * 10 + [429]
+
+
+def test_posting_is_limited(member, monkeypatch):
+    monkeypatch.setattr("web.rate_limits.MEMBER_CHANGES", "1 per hour")
+    member.ask()
+    member.api("POST", "/questions", 429, title="again", body="")
+
+
+def test_suspension_revocation_and_deletion(asker, member, staff, admin):
+    question = asker.ask()
+    staff.api("PUT", "/users/admin/suspension", 403)
+    staff.api("PUT", "/users/member/suspension")
+    member.api("GET", "/me", 401)
+    admin.api("POST", "/me/delete", 409, current_password=admin.password)
+    asker.api("POST", "/me/delete", current_password=asker.password)
+    assert "asker" not in staff.client.get(f"/d/{question}").text
+    staff.api("DELETE", f"/me/tokens/{staff.api('GET', '/me/tokens')['tokens'][0]['id']}")
+    staff.api("GET", "/me", 401)

@@ -1,0 +1,69 @@
+"""From a failed search to an answer that the next person finds, in Chromium."""
+
+import shutil
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PNG = b"\x89PNG\r\n\x1a\n"
+
+
+@pytest.fixture
+def page(app):
+    if CHROMIUM is None:
+        pytest.skip("needs chromium on PATH")
+    server, faults = make_server("127.0.0.1", 0, app, threaded=True), []
+    Thread(target=server.serve_forever, daemon=True).start()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page(base_url=f"http://127.0.0.1:{server.server_port}", locale="en-US")
+        page.on("pageerror", faults.append)
+        yield page
+    server.shutdown()
+    server.server_close()
+    assert faults == []
+
+
+def test_a_failed_search_ends_in_an_answer(page, admin, staff):
+    def press(name):
+        page.get_by_role("button", name=name, exact=True).click()
+
+    def enter(name, button):
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Password").fill(staff.password)
+        press(button)
+
+    admin.api("PATCH", "/admin/options", open_sign_up=True)
+    page.goto("/search?q=打印机无法连接网络")
+    page.get_by_role("link", name="Ask the community").click()
+    page.get_by_role("link", name="Create an account").click()
+    enter("newcomer", "Sign up")
+    expect(page.get_by_label("Title")).to_have_value("打印机无法连接网络")
+    page.get_by_label("Details").fill("升级之后**一直**离线。")
+    page.set_input_files("[type=file]", {"name": "shot.png", "mimeType": "image/png", "buffer": PNG})
+    page.wait_for_function("() => document.querySelector('#ui-body').value.includes('![shot.png]')")
+    page.reload()
+    press("Preview")
+    expect(page.locator(".preview strong")).to_have_text("一直")
+    page.context.clear_cookies()
+    press("Post your question")
+    enter("newcomer", "Sign in")
+    expect(page.locator("#ui-suggested-tags button").first).to_be_visible()
+    press("Post your question")
+    expect(page.get_by_text("Waiting for review")).to_be_visible()
+    expect(page.locator("article.prose img")).to_have_count(1)
+    assert page.evaluate("localStorage.length") == 0 and not staff.finds("打印机")
+
+    question = page.url.rpartition("/")[2]
+    staff.submit(f"/posts/{question}/approve")
+    staff.submit(f"/d/{question}/answers", body="打印机无法连接网络时，请关闭路由器的客户端隔离。")
+    page.reload()
+    press("Accept")
+    expect(page.get_by_text("Accepted answer")).to_be_visible()
+    page.goto("/search?q=印表機無法連線網路怎麼辦")
+    expect(page.locator(".answer")).to_contain_text("客户端隔离")
+    page.goto("/ask?title=打印机离线")
+    expect(page.locator(".likely a")).to_have_text("打印机无法连接网络")
