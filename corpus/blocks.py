@@ -13,9 +13,14 @@ Cell = tuple[str, str]  # column name (empty without a header), value
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _CONTAINERS = frozenset({"div", "section", "details", "figure"})
 _QUESTION = re.compile(r"(?:Q ?\d*|问题?|問題?) ?\d* ?[:：.、]", re.IGNORECASE)
+_NEW_LINE = r"(?:<br>\n?|\n)"
+_ANSWER_LINE = re.compile(rf"{_NEW_LINE}(?=(?:<strong>|<b>)?(?:A ?\d*|答[案复覆]?|回答) ?[:：])")
+_QUESTION_LINE = re.compile(rf"{_NEW_LINE}(?=(?:<strong>|<b>)?{_QUESTION.pattern})")
+_PARAGRAPH = re.compile(r"<p>(?:(?!</?p>).)*+</p>", re.DOTALL)
 _ORDINAL = re.compile(r"\d+[.、)）]?")
 _SHORT_LIST = 300  # characters; a shorter list in prose is one thought
 _MAX_LABEL = 40
+_MAX_QUESTION = 600
 _MAX_SPAN = 100
 _MAX_LEAD_IN = 80
 _MAX_HEADER_ROWS = 4
@@ -30,6 +35,16 @@ class Block:
     text: str
     cells: list[Cell] | None = None
     anchor: str = ""
+
+
+def with_questions_apart(html: str) -> str:
+    """An FAQ is often typed with "Q:" and "A:" lines and no blank ones, which makes it one paragraph."""
+
+    def parted(paragraph: re.Match[str]) -> str:
+        text, answers = _ANSWER_LINE.subn("</p><p>", paragraph[0])
+        return _QUESTION_LINE.sub("</p><p>", text) if answers else text
+
+    return _PARAGRAPH.sub(parted, html) if _ANSWER_LINE.search(html) else html
 
 
 def find_blocks(body: LexborNode, itemised: bool) -> list[Block]:
@@ -78,7 +93,7 @@ class _Walker:
         self.headings = [heading for heading in self.headings if heading[0] < level]
         text = " ".join(text.strip("¶# ").split())
         self.blocks.append(Block(node, "heading", self.section(()), text))
-        self.headings.append((level, text[:300]))
+        self.headings.append((level, text[:_MAX_QUESTION]))
 
     def items(self, parent: LexborNode, labels: tuple[str, ...]) -> None:
         for item in parent.iter():
@@ -165,10 +180,12 @@ def _is_label(text: str) -> bool:
 
 def _acts_as_heading(paragraph: LexborNode, text: str) -> bool:
     """A question in an FAQ, or a line that is all bold."""
-    if len(text) > 150 or "\n" in text or paragraph.next is None:
+    if "\n" in text or paragraph.next is None:
         return False
-    if _QUESTION.match(text):
+    if len(text) <= _MAX_QUESTION and _QUESTION.match(text):  # these often quote a whole error message
         return True
+    if len(text) > 150:
+        return False
     first = paragraph.first_child
     is_bold = first is not None and first.tag in ("strong", "b") and first.next is None
     return is_bold and (text[-1] in "?？" or (_is_label(text) and text[-1] not in ":："))

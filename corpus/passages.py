@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from corpus.anchors import assign_anchors
-from corpus.blocks import Block, Cell, find_blocks
+from corpus.blocks import Block, Cell, find_blocks, with_questions_apart
 from corpus.markup import body_of
 from corpus.model import ItemClass
 
@@ -31,7 +31,7 @@ class Passage:
 
 def split(html: str, *, itemised: bool, earlier_html: str = "", prefix: str = "") -> tuple[str, list[Passage]]:
     """Sanitised HTML with an anchor on every block, and its passages. Anchors carry over from `earlier_html`."""
-    body = body_of(html)
+    body = body_of(with_questions_apart(html))
     blocks = find_blocks(body, itemised)
     earlier = find_blocks(body_of(earlier_html), itemised) if earlier_html else []
     for block in earlier:

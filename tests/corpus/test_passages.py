@@ -117,3 +117,14 @@ def test_every_anchor_is_on_the_page_once():
     ids = [node.id for one in posts for node in body_of(one.html).css("[id]")]
     assert len(ids) == len(set(ids))
     assert {passage.anchor for one in posts for passage in one.passages} <= set(ids)
+
+
+@pytest.mark.parametrize(("markup", "line_end"), [("markdown", "\n"), ("html", "<br>")])
+def test_questions_and_answers_typed_without_blank_lines(markup, line_end):
+    long = "Q: 启动时报错 " + "cannot open shared object file " * 8 + "怎么办？"
+    body = line_end.join(["问：如何卸载？", "答：运行卸载脚本。", long, "A: 刷新动态库缓存。"])
+    found = post(body if markup == "markdown" else f"<p>{body}</p>", markup=markup).passages
+    assert [(one.section, one.text) for one in found] == [
+        (("问：如何卸载？",), "答：运行卸载脚本。"),
+        ((long,), "A: 刷新动态库缓存。"),
+    ]
