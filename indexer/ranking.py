@@ -19,7 +19,7 @@ from indexer.signals import signals
 Closeness = Callable[[Sequence[Candidate]], Floats]  # to the question, by a sentence model
 Scored = tuple[float, Candidate]  # by the engine
 
-WINDOW = 100  # candidates rescored together; later pages add windows, so earlier pages never change
+WINDOW = 64  # candidates rescored together; later pages add windows, so earlier pages never change
 _MOST_OF_A_WINDOW = WINDOW * 4 // 5
 _MAX_CANDIDATES = 5000
 _LEAST_COVERED = 0.25  # of what the best candidate covers; below that it merely shares a word
