@@ -10,7 +10,6 @@ import argparse
 import gzip
 import random
 import time
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -43,7 +42,7 @@ def records_in(corpus: Path) -> list[Passage]:
 
 
 def passages_in(folder: Path) -> list[Passage]:
-    documents = (one for one in read_path(folder, lambda _: None, {}, Counter()) if isinstance(one, Document))
+    documents = (one for one in read_path(folder) if isinstance(one, Document))
     found = (
         (" > ".join([prepared.title, *passage.section]), passage.text)
         for prepared in map(prepare, documents)

@@ -1,6 +1,8 @@
 import json
 import os
 import secrets
+import time
+from contextlib import suppress
 
 import pytest
 from hypothesis import settings
@@ -45,15 +47,16 @@ def postgresql_url():
 
 @pytest.fixture
 def cluster():
-    """OpenSearch. The indexes that a test makes are deleted after it."""
+    """OpenSearch. Only old indexes are cleared away, since another run of the tests may own the new ones."""
     cluster = Cluster(_server("TEST_OPENSEARCH_URL"))
     from indexer.engines.opensearch_client import client_for
 
     client = client_for(cluster)
-    before = client.call("GET", "jiehuo-*/_alias")
-    yield cluster
-    for index in client.call("GET", "jiehuo-*/_alias").keys() - before.keys():
-        client.call("DELETE", index)
+    for index, found in client.call("GET", "jiehuo-*/_settings/index.creation_date").items():
+        if int(found["settings"]["index"]["creation_date"]) / 1000 < time.time() - 300:
+            with suppress(FileNotFoundError):
+                client.call("DELETE", index)
+    return cluster
 
 
 @pytest.fixture

@@ -76,6 +76,8 @@ def test_a_file_is_one_document_through_whichever_folder(base, tmp_path):
 
 
 def test_the_data_folder_is_not_imported_with_the_folder_around_it(base, tmp_path):
+    if not base.database.is_sqlite:
+        pytest.skip("with PostgreSQL, the folder holds no site")
     report = base.import_paths([write(tmp_path, {"a.md": "# A", "home/secret": "walrus"})])
     assert (report.added, report.skipped, report.left_out) == (1, 0, {"a Jiehuo data folder": 1})
 

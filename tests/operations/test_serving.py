@@ -89,7 +89,7 @@ def test_every_link_stays_under_the_path_prefix(make_site):
             assert reply.status_code < 400 and reply.headers.get("Location", "/help/").startswith("/help/"), path
             if reply.mimetype == "text/html":
                 links = re.findall(r'\s(?:href|src|action|data-[\w-]+)="(/[^"#]*)', reply.text)
-                assert [link for link in links if not re.match("/help/(?!help/)", link)] == [], path
+                assert [link for link in links if not re.match("/help($|/(?!help/))", link)] == [], path
                 wanted = re.findall(r'\s(?:href|src)="(/help/[^"#?]*)', reply.text)
                 queue += [link for link in dict.fromkeys(wanted) if link not in seen and link not in queue]
         assert any(path.startswith("/help/d/") for path in seen)

@@ -5,6 +5,7 @@ import time
 from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
+from secrets import token_hex
 
 import pytest
 import trustme
@@ -148,7 +149,7 @@ def test_tls_and_credentials(make_site, relay, tmp_path):
 
 def test_entries_that_are_turned_away_are_sent_again(relay, tmp_path, monkeypatch):
     monkeypatch.setattr("indexer.engines.opensearch_client._BULK_PAUSES", (0, 0, 0))
-    engine = open_engine("opensearch", tmp_path / "busy", create=True, cluster=Cluster(relay.url))
+    engine = open_engine("opensearch", tmp_path / token_hex(4), create=True, cluster=Cluster(relay.url))
     relay.busy_for = 2
     engine.write([], entries(5))
     assert engine.searcher().size == 5
@@ -160,7 +161,7 @@ def test_entries_that_are_turned_away_are_sent_again(relay, tmp_path, monkeypatc
 
 
 def test_long_lists_and_wide_queries(cluster, tmp_path):
-    engine = open_engine("opensearch", tmp_path / "long", create=True, cluster=cluster)
+    engine = open_engine("opensearch", tmp_path / token_hex(4), create=True, cluster=cluster)
     engine.write([], entries(4100))
     searcher = engine.searcher()
     assert len(set(all_payloads(searcher, []))) == len(set(searcher.top(Query([[Word("x")]]), 5000))) == 4100
