@@ -53,7 +53,9 @@ def earlier_html(connection: Connection, ids: Sequence[int]) -> dict[int, dict[s
     return found
 
 
-def store(connection: Connection, editions: Sequence[Edition], *, urgent: bool = False) -> None:
+def store(
+    connection: Connection, editions: Sequence[Edition], *, urgent: bool = False, only_adds: bool = False
+) -> None:
     """Add or replace documents. What people did on this site stays: replies, votes, acceptance and edits."""
     replaced = [edition.id for edition in editions if edition.id]
     if replaced:
@@ -84,7 +86,12 @@ def store(connection: Connection, editions: Sequence[Edition], *, urgent: bool =
         insert_rows(connection, table, values)
     if replaced:
         recount(connection, replaced)
-    queue(connection, [edition.id for edition in editions if edition.id], urgent=urgent, only_adds=not replaced)
+    queue(
+        connection,
+        [edition.id for edition in editions if edition.id],
+        urgent=urgent,
+        only_adds=only_adds or not replaced,
+    )
 
 
 def _lay_over(connection: Connection, editions: dict[int, Edition]) -> None:
@@ -128,7 +135,7 @@ def revise(connection: Connection, thread: Row, reply: Row | None, fields: Value
         _assign(changed, fields)
         _write_local_reply(connection, thread, reply.id, changed, reply.html)
         recount(connection, [thread.id])
-        queue(connection, [thread.id], urgent=True)
+        queue(connection, [thread.id], urgent=True, only_adds=True)
         return
     columns = {"device": fields["device"] or None} if "device" in fields else {}
     fields = {name: value for name, value in fields.items() if name != "device"}
@@ -146,14 +153,15 @@ def revise(connection: Connection, thread: Row, reply: Row | None, fields: Value
         earlier = connection.scalar(delete(overlays).filter_by(**place).returning(overlays.c.fields)) or {}
         connection.execute(insert(overlays).values(fields=earlier | fields, **place))
     prepared = prepare(document, earlier_html(connection, [thread.id])[thread.id])
-    store(connection, [Edition(document, prepared, columns, thread.id)], urgent=True)
+    keeps_labels = thread.kind == "thread" and fields.keys() <= {"body", "markup", "original"}
+    store(connection, [Edition(document, prepared, columns, thread.id)], urgent=True, only_adds=keeps_labels)
 
 
 def queue(connection: Connection, ids: Iterable[int], *, urgent: bool = False, only_adds: bool = False) -> None:
     """After any change to these documents: redraws their known issues, and queues them for the index."""
     if rows := [{"document_id": one, "urgent": urgent} for one in ids]:
         syncing.sync(connection, [row["document_id"] for row in rows])
-        if not only_adds:  # the caller's promise that nothing was hidden or reworded
+        if not only_adds:  # the caller's promise that no document was hidden, retitled or retagged
             # A duplicate's title finds its original only while everyone may read it.
             changed = {row["document_id"] for row in rows}
             closed = select(*documents.c["id", "duplicate_id"]).where(documents.c.duplicate_id.is_not(None))

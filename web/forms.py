@@ -9,7 +9,16 @@ from flask import g, render_template
 from flask_babel import lazy_gettext
 from flask_wtf import FlaskForm
 from flask_wtf.file import FileField
-from wtforms import BooleanField, EmailField, HiddenField, PasswordField, SelectField, StringField, TextAreaField
+from wtforms import (
+    BooleanField,
+    EmailField,
+    HiddenField,
+    PasswordField,
+    SelectChoice,
+    SelectField,
+    StringField,
+    TextAreaField,
+)
 
 from kb.community.content import MAX_TITLE, Content
 from kb.community.refusals import Refusal
@@ -152,9 +161,9 @@ class ImportForm(Form):
     visibility = SelectField(
         lazy_gettext("Who can read it"),
         choices=[
-            ("", lazy_gettext("As the file says")),
-            ("public", lazy_gettext("Everyone")),
-            ("staff", lazy_gettext("Staff only")),
+            SelectChoice("", lazy_gettext("As the file says")),
+            SelectChoice("public", lazy_gettext("Everyone")),
+            SelectChoice("staff", lazy_gettext("Staff only")),
         ],
         default="",
     )

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from kb import storing
 from kb.base import KnowledgeBase
-from kb.community import audit, moderation, notifications, posts, uploads
+from kb.community import audit, notifications, posts, reputation, uploads
 from kb.community.content import Content, rendered
 from kb.community.people import User, is_staff, require
 from kb.community.posts import Post, PostId
@@ -79,7 +79,7 @@ def edit(base: KnowledgeBase, actor: User, post_id: PostId, content: Content, st
             storing.revise(connection, post.document, post.reply, changed)
             post.set(connection, edited=now())
             uploads.attach(connection, actor, post, after.body)
-            moderation.settle(connection, post.document.id)
+            reputation.recount_thread(connection, post.document.id)
             if not post.is_by(actor):
                 audit.record(connection, actor, "edit", post.document.title, post.url)
                 notifications.notify(connection, [post.row.user_id], notifications.Event.about("edit", post, actor.id))

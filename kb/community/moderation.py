@@ -112,7 +112,7 @@ def restore(base: KnowledgeBase, actor: User, post_id: PostId) -> None:
 
 def _set_hidden(connection: Connection, post: Post, hidden: str | None) -> None:
     post.set(connection, hidden=hidden)
-    settle(connection, post.document.id)
+    _settle(connection, post)
 
 
 def lock(base: KnowledgeBase, actor: User, address: str, locked: bool) -> None:
@@ -142,12 +142,13 @@ def close_as_duplicate(base: KnowledgeBase, actor: User, address: str, original:
             notifications.notify(connection, audience, Event.about("duplicate", post, actor.id))
         storing.queue(connection, [post.document.id], urgent=True)  # and with it any earlier original
         post.set(connection, duplicate_id=target_id)
-        settle(connection, post.document.id)
+        _settle(connection, post)
         audit.record(connection, actor, "duplicate" if target_id else "reopen", post.document.title, post.url)
 
 
-def settle(connection: Connection, document_id: int) -> None:
-    """After a thread's text or visibility changed: its counts, its authors' reputation, and search."""
+def _settle(connection: Connection, post: Post) -> None:
+    """After a post's standing changed: its counts, its authors' reputation, and search."""
+    document_id = post.document.id
     storing.recount(connection, [document_id])
     reputation.recount_thread(connection, document_id)
-    storing.queue(connection, [document_id], urgent=True)
+    storing.queue(connection, [document_id], urgent=True, only_adds=post.reply is not None)

@@ -1,11 +1,17 @@
 import re
 import socket
+import time
 from email import message_from_bytes, policy
+from threading import Thread
 
 import pytest
 import requests
 from aiosmtpd.controller import Controller
-from oidc_provider_mock import run_server_in_thread
+from authlib.oauth2.rfc7636 import create_s256_code_challenge
+from flask import Flask, redirect, request
+from joserfc import jwt
+from joserfc.jwk import RSAKey
+from werkzeug.serving import make_server
 
 from web import mailing
 
@@ -34,12 +40,40 @@ def mailbox(monkeypatch):
 
 @pytest.fixture
 def provider(monkeypatch):
-    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-    with run_server_in_thread() as server:
-        monkeypatch.setenv("KB_OIDC_ISSUER", f"http://127.0.0.1:{server.server_port}")
-        for name, value in {"KB_OIDC_CLIENT_ID": "site", "KB_OIDC_CLIENT_SECRET": "s", "KB_BASE_URL": SITE}.items():
-            monkeypatch.setenv(name, value)
-        yield
+    """A minimal OpenID Connect provider, which vouches for anyone as "admin". Change the claims that it yields."""
+    app, key, asked = Flask("provider"), RSAKey.generate_key(auto_kid=True), {}
+    server = make_server("127.0.0.1", 0, app)
+    issuer = f"http://127.0.0.1:{server.server_port}"
+    claims = {"iss": issuer, "sub": "1", "aud": "site", "preferred_username": "admin"}
+
+    @app.get("/.well-known/openid-configuration")
+    def configuration():
+        paths = {"authorization_endpoint": "authorize", "token_endpoint": "token", "jwks_uri": "keys"}
+        return {"issuer": issuer} | {name: f"{issuer}/{path}" for name, path in paths.items()}
+
+    @app.get("/keys")
+    def keys():
+        return {"keys": [key.as_dict(private=False)]}
+
+    @app.get("/authorize")
+    def authorize():
+        asked.update(request.args.to_dict())
+        return redirect(f"{asked['redirect_uri']}?code=granted&state={asked['state']}")
+
+    @app.post("/token")
+    def token():
+        assert create_s256_code_challenge(request.form["code_verifier"]) == asked["code_challenge"]
+        issued = {"nonce": asked["nonce"], "iat": int(time.time()), "exp": int(time.time()) + 600}
+        id_token = jwt.encode({"alg": "RS256", "kid": key.kid}, issued | claims, key)
+        return {"access_token": "unused", "token_type": "Bearer", "id_token": id_token}
+
+    Thread(target=server.serve_forever, daemon=True).start()
+    settings = {"OIDC_ISSUER": issuer, "OIDC_CLIENT_ID": "site", "OIDC_CLIENT_SECRET": "s", "BASE_URL": SITE}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"KB_{name}", value)
+    yield claims
+    server.shutdown()
+    server.server_close()
 
 
 def test_confirmation_notification_and_reset_by_mail(mailbox, app, asker, member, visitor):
@@ -61,15 +95,15 @@ def test_confirmation_notification_and_reset_by_mail(mailbox, app, asker, member
 def test_sign_in_through_a_provider(provider, admin, visitor):
     def sign_in():
         there = visitor.client.get("/sign-in/provider?next=/inbox").location
-        return visitor.client.get(
-            requests.post(there, data={"sub": "admin"}, allow_redirects=False).headers["Location"]
-        )
+        return visitor.client.get(requests.get(there, allow_redirects=False).headers["Location"])
 
     assert sign_in().status_code == 403
     admin.api("PATCH", "/admin/options", provider_sign_up=True)
     assert sign_in().location == "/inbox"
     assert visitor.client.get("/api/v1/me").json["role"] == "member"
     assert visitor.client.get("/sign-in/provider/callback?code=x&state=y").status_code == 422
+    provider["nonce"] = "replayed"
+    assert sign_in().status_code == 422
 
 
 def test_sign_up_needs_an_invitation_that_works_once(admin, visitor):

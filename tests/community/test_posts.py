@@ -4,7 +4,11 @@ from xml.etree import ElementTree
 from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import Engine, event
 
-from kb.community import jobs
+from kb import KnowledgeBase
+from kb.community import accounts, jobs, writing
+from kb.community.content import Content
+from kb.community.people import OPERATOR
+from web import create_app
 
 
 def test_asking_answering_voting_and_accepting(asker, member, visitor):
@@ -130,3 +134,14 @@ def test_an_import_by_upload_is_previewed_run_and_undone(base, admin, visitor):
     admin.submit("/admin/imports/1/undo")
     jobs.work(base)
     assert not visitor.finds("wombat")
+
+
+def test_the_sitemap_lists_public_documents_only(tmp_path, monkeypatch):
+    monkeypatch.setenv("KB_BASE_URL", "https://help.example")
+    with KnowledgeBase(tmp_path / "site") as base:
+        staff = accounts.add(base, OPERATOR, "staff", "staff", "long enough")
+        public, _ = (writing.ask(base, staff, Content("", "title", visibility=one)) for one in ("public", "staff"))
+        client = create_app(base).test_client()
+        (part,) = ElementTree.fromstring(client.get("/sitemap.xml").data).findall(".//{*}loc")
+        pages = ElementTree.fromstring(client.get(part.text).data).findall(".//{*}loc")
+        assert [page.text for page in pages] == [f"https://help.example{public.url}"]
