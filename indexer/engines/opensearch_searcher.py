@@ -44,7 +44,7 @@ class Searcher:
         return (b64decode(hit["_source"]["payload"]) for hit in self._hits(Query(labels=labels), _PAGE, ["place"]))
 
     def words_from(self, prefix: str, labels: Labels) -> list[str]:
-        within = [*_label_filters(labels), {"prefix": {"words": prefix}} if prefix else {"match_all": {}}]
+        within: list[Json] = [*_label_filters(labels), {"prefix": {"words": prefix}} if prefix else {"match_all": {}}]
         words = {
             "field": "vocabulary",
             "include": re.sub(r"(\W)", r"\\\1", prefix) + ".*",

@@ -30,7 +30,7 @@ def restore(settings: Settings, path: Path, *, force: bool = False) -> Restored:
         manifest = backup.unpack(path, file)
         replaced = _install(settings, file, force)
     unset = dict(manifest.environment.items() - backup.environment_of(settings).items())
-    return Restored(replaced and str(replaced), unset)
+    return Restored(replaced, unset)
 
 
 def move_to_postgresql(settings: Settings, *, force: bool = False) -> Restored:
@@ -44,10 +44,10 @@ def move_to_postgresql(settings: Settings, *, force: bool = False) -> Restored:
         with closing(Database(settings, settings.sqlite_file, migrate=False)) as source:
             copying.to_file(source, file)
         replaced = _install(settings, file, force)
-    return Restored(replaced and str(replaced), {})
+    return Restored(replaced, {})
 
 
-def _install(settings: Settings, file: Path, force: bool) -> Path | None:
+def _install(settings: Settings, file: Path, force: bool) -> str | None:
     if not is_sound(file):
         raise KnowledgeBaseError("the database to be copied is damaged; nothing was changed")
     with closing(Database(settings, file, migrate=False)) as source:
@@ -68,7 +68,7 @@ def _install(settings: Settings, file: Path, force: bool) -> Path | None:
                 connection.execute(delete(index_queue))
             with index.replacing_content():
                 copying.replace(target, source)
-    return replaced
+    return str(replaced) if replaced else None
 
 
 def _has_content(database: Database) -> bool:

@@ -83,13 +83,14 @@ def test_a_site_is_replaced_only_when_asked_and_is_saved_first(any_site, make_si
     assert make_site().json("restore", saved)["documents"] == 3
 
 
-def test_a_site_that_was_only_started_counts_as_empty(base, site, load, tmp_path):
-    load({"title": "磁盘", "body": "写满"})
-    backup.write(base.database, tmp_path / "site.zip")
+def test_a_site_that_was_only_started_counts_as_empty(site, make_site, articles, tmp_path):
+    with make_site().open() as base:
+        base.import_paths([articles(1)])
+        backup.write(base.database, tmp_path / "site.zip")
     server = site.serve()
     assert server.get("/").status == 200
     restore(site, tmp_path / "site.zip")
-    assert server.titles("磁盘") == ["磁盘"]
+    assert server.titles("磁盘") == ["文章 article0x"]
 
 
 def test_a_damaged_database_is_reported_then_set_aside(site, articles, tmp_path):
