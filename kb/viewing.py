@@ -1,6 +1,7 @@
 """One document, ready for a page."""
 
 from collections.abc import Sequence
+from html import unescape
 
 from sqlalchemy import Connection, select
 
@@ -15,7 +16,15 @@ from kb.errors import NotFound
 from kb.tables import aliases, attachments, documents, originals, replies, sources
 from kb.views import DocumentView, Heading, ReplyView
 
-_HAS_ORIGINAL = select(originals.c.document_id).where(originals.c.document_id == documents.c.id).exists()
+# The file's own text would still show a reply that staff have since deleted, hidden or edited.
+_MODERATED = select(replies.c.id).where(
+    replies.c.document_id == originals.c.document_id,
+    ~replies.c.is_local,
+    replies.c.hidden.is_not(None) | replies.c.edited.is_not(None) | replies.c.staff_only,
+)
+_HAS_ORIGINAL = (
+    select(originals.c.document_id).where(originals.c.document_id == documents.c.id, ~_MODERATED.exists()).exists()
+)
 DOCUMENTS = select(documents, sources.c.name.label("source"), _HAS_ORIGINAL.label("has_original")).outerjoin(sources)
 
 
@@ -83,11 +92,20 @@ def original(connection: Connection, address: str, staff: bool) -> str:
 
 
 def attachment(connection: Connection, address: str, number: int, staff: bool) -> tuple[str, bytes]:
-    owner = document_row(connection, address, staff).id
-    query = select(*attachments.c["name", "data"]).where(attachments.c.document_id == owner)
-    if not (row := connection.execute(query.where(attachments.c.id == number)).first()):
+    owner = document_row(connection, address, staff)
+    query = select(*attachments.c["name", "data", "reference"]).where(attachments.c.document_id == owner.id)
+    row = connection.execute(query.where(attachments.c.id == number)).first()
+    if row is None or not (staff or _is_public(connection, owner, row.reference)):
         raise NotFound("this document has no such attachment")
     return row.name, row.data
+
+
+def _is_public(connection: Connection, document: Row, reference: str) -> bool:
+    """A file belongs to the whole document, but must not outlive the only replies that show it."""
+    query = select(replies.c.html, reply_is_visible(False)).where(replies.c.document_id == document.id)
+    posts = [(document.html, True), *connection.execute(query)]
+    shown_in = [is_visible for html, is_visible in posts if f'"{reference}"' in unescape(html)]
+    return any(shown_in) or not shown_in
 
 
 def moved_to(connection: Connection, path: str, staff: bool) -> str | None:

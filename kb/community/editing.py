@@ -114,7 +114,6 @@ def erase_history(base: KnowledgeBase, actor: User, post_id: PostId) -> None:
     with base.database.write() as connection:
         post = posts.find(connection, actor, post_id)
         connection.execute(delete(revisions).where(post.within(revisions)))
-        post.set(connection, edited=None)
         audit.record(connection, actor, "erase_history", post.document.title, post.url)
 
 

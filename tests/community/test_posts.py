@@ -145,3 +145,13 @@ def test_the_sitemap_lists_public_documents_only(tmp_path, monkeypatch):
         (part,) = ElementTree.fromstring(client.get("/sitemap.xml").data).findall(".//{*}loc")
         pages = ElementTree.fromstring(client.get(part.text).data).findall(".//{*}loc")
         assert [page.text for page in pages] == [f"https://help.example{public.url}"]
+
+
+def test_an_imported_file_and_original_go_with_a_deleted_reply(load, staff, visitor):
+    reply, file = {"body": "[log](a.log)"}, {"reference": "a.log", "name": "a.log", "data": "YQ=="}
+    load({"title": "t", "body": "alpha", "replies": [reply], "attachments": [file], "original": "all of it"})
+    (question,) = visitor.finds("alpha")
+    paths = [f"/d/{question}/files/1", f"/d/{question}/original"]
+    assert [visitor.client.get(path).status_code for path in paths] == [200, 200]
+    staff.api("DELETE", "/posts/1")
+    assert [visitor.client.get(path).status_code for path in paths] == [404, 404]
