@@ -17,11 +17,31 @@ SAMPLE_BYTES = 2**20
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "big5hkscs", "cp1252"]
 
 
+def _best_match(data: bytes, encodings: list[str]) -> charset_normalizer.CharsetMatch | None:
+    return charset_normalizer.from_bytes(
+        data,
+        steps=16,
+        chunk_size=2**16,  # the default's five short spots can miss all the Chinese in a file of code or logs
+        threshold=0.7,  # Chinese mixed with code and links counts as noise, and the default refuses it
+        language_threshold=0.7,  # or the English around the Chinese speaks for cp1252
+        cp_isolation=["ascii", *encodings],  # with ASCII ruled out too, it settles on valid UTF-8 at once
+        preemptive_behaviour=False,
+    ).best()
+
+
 def _decoded(data: bytes) -> charset_normalizer.CharsetMatch:
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    if (match := _best_match(data, ENCODINGS)) is None:
         raise Unreadable("not text in a known encoding (UTF-8, UTF-16, GBK, Big5), or a binary file")
     return match
+
+
+def encoding_among(encodings: list[str], data: bytes) -> str | None:
+    match = _best_match(data, encodings)
+    return None if match is None else _codec(match)
+
+
+def _codec(match: charset_normalizer.CharsetMatch) -> str:
+    return "utf-8-sig" if match.encoding in ("ascii", "utf_8") else match.encoding
 
 
 def decoded_name(data: bytes) -> str:
@@ -75,8 +95,7 @@ class File:
 
     def stream(self) -> IO[str]:
         """The text, for reading piece by piece."""
-        encoding = self._match.encoding
-        return io.TextIOWrapper(self.open(), "utf-8-sig" if encoding == "utf_8" else encoding)
+        return io.TextIOWrapper(self.open(), _codec(self._match))
 
 
 def _tidy(text: str) -> str:

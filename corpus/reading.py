@@ -1,19 +1,17 @@
 """Give each file to the reader that recognises its content."""
 
-import logging
-import lzma
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
+from corpus.companions import Companions
 from corpus.files import File
 from corpus.finding import find_files
-from corpus.model import Notice, Outcome, Record, Unreadable
-from corpus.readers import READERS
+from corpus.model import Document, Notice, Record
+from corpus.readers import reader_for
 from corpus.readers.protocol import JoiningReader
+from corpus.readers.toolkit.faults import each_file, one_file
 
 
 def read_path(
@@ -29,42 +27,37 @@ def read_path(
     together: defaultdict[JoiningReader, list[File]] = defaultdict(list)
     counts = {} if formats is None else formats
 
-    def read_or_keep(file: File) -> Iterator[Record]:
-        if not file.sample:
-            raise Unreadable("the file is empty")
-        reader = next(reader for reader in READERS if reader.recognises(file))
+    def read_or_keep(file: File, companions: Companions) -> Iterator[Record]:
+        if companions.set_aside(file):
+            return
+        reader, content = reader_for(file)
         name = getattr(reader, "__name__", type(reader).__name__).rpartition(".")[2]
         counts[name] = counts.get(name, 0) + 1
         if isinstance(reader, JoiningReader):
-            together[reader].append(file)
+            together[reader].append(content)
+            content.forget_sample()
         else:
-            yield from reader.read(file)
+            yield from reader.read(content)
+
+    def joined(reader: JoiningReader) -> Iterator[Record]:
+        yield from reader.read_together(together[reader])
+
+    def records(files: list[File], companions: Companions) -> Iterator[Record]:
+        yield from each_file(files, lambda file: read_or_keep(file, companions))
+        for reader, kept in together.items():
+            yield from one_file(joined(reader), kept[0].name)
 
     with ExitStack() as cleanup:
-        for file in find_files(path, advance, cleanup):
-            if isinstance(file, Notice):
-                yield file
+        files = []
+        for found in find_files(path, advance, cleanup):
+            if isinstance(found, Notice):
+                yield found
             else:
-                file.columns = columns or {}
-                yield from _guarded(file.name, partial(read_or_keep, file))
-                file.forget_sample()
-        for reader, files in together.items():
-            yield from _guarded(files[0].name, partial(reader.read_together, files))
-
-
-def _guarded(name: str, read: Callable[[], Iterator[Record]]) -> Iterator[Record]:
-    try:
-        for record in read():
-            record.file = record.file or name
+                found.columns = columns or {}
+                files.append(found)
+        companions = Companions(files)
+        for record in records(files, companions):
+            if isinstance(record, Document):
+                companions.attach(record)
             yield record
-    except Unreadable as error:
-        yield Notice(Outcome.SKIPPED, error.cause, error.place, name)
-    except (EOFError, zlib.error, lzma.LZMAError):
-        yield Notice(Outcome.SKIPPED, "the compressed data is damaged or cut short", file=name)
-    except UnicodeDecodeError as error:
-        yield Notice(Outcome.SKIPPED, f"starts as {error.encoding} text, then has bytes that are not", file=name)
-    except OSError as error:
-        yield Notice(Outcome.SKIPPED, f"can't be read: {error.strerror or error}", file=name)
-    except Exception as error:  # a shape that no reader foresaw must not cost the other files
-        logging.getLogger(__name__).debug("reading %s failed", name, exc_info=True)
-        yield Notice(Outcome.SKIPPED, f"has unexpected content ({type(error).__name__}: {error})"[:300], file=name)
+        yield from companions.unused()

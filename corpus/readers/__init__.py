@@ -1,16 +1,40 @@
 """One module a format. To add a format, write its module and list it here or in its family's READERS."""
 
-from corpus.readers import forums, html_page, markdown, native, plain_text, publishing, trackers, wordpress_rest
-from corpus.readers.protocol import Reader
-
-# The first reader that recognises a file reads it, so the most particular come first.
-READERS: tuple[Reader, ...] = (
-    *forums.READERS,
-    *trackers.READERS,
-    *publishing.READERS,
-    wordpress_rest,
-    native,
+from corpus.files import File
+from corpus.readers import (
+    forums,
     html_page,
     markdown,
+    native,
     plain_text,
+    publishing,
+    trackers,
+    unknown_data,
+    wordpress_rest,
 )
+from corpus.readers.protocol import Reader
+from corpus.readers.publishing import mbox
+from corpus.readers.trackers import spreadsheet
+from corpus.wrappers import unwrapped
+
+# The first reader that recognises a file reads it, so the most particular come first.
+_EXPORTS: tuple[Reader, ...] = (*forums.READERS, *trackers.READERS, *publishing.READERS, wordpress_rest)
+READERS: tuple[Reader, ...] = (*_EXPORTS, native, html_page, unknown_data, markdown, plain_text)
+
+
+def reader_for(file: File) -> tuple[Reader, File]:
+    """The reader, and what it should read: the file, or the export that is wrapped in it."""
+    outer = _first(file)
+    if outer in (markdown, plain_text, native, spreadsheet, mbox) and (content := unwrapped(file)):
+        inner = _first(content.file)
+        if content.has_caption:
+            is_export = inner in _EXPORTS and content.file.head.startswith(("[", "{", "<"))
+        else:
+            is_export = inner not in (markdown, plain_text, outer) and (inner is not html_page or outer is mbox)
+        if is_export:
+            return inner, content.file
+    return outer, file
+
+
+def _first(file: File) -> Reader:
+    return next(reader for reader in READERS if reader.recognises(file))

@@ -1,54 +1,142 @@
-"""Posts from the WordPress REST API: one object, or an array of them."""
+"""The WordPress REST API: posts and pages, joined with their comments, categories, tags and authors."""
 
 import html
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from corpus import damaged_json
 from corpus.dates import parse_date
-from corpus.files import File
-from corpus.model import Document, Kind, Notice, Outcome, Record, Withdrawal
+from corpus.files import MAX_TEXT_BYTES, File
+from corpus.model import Document, Kind, Notice, Outcome, Record, Reply, Unreadable, Withdrawal
+from corpus.readers.publishing.wordpress_wxr import old_paths
+from corpus.readers.toolkit.addresses import site_of
+from corpus.readers.toolkit.faults import each_file, one_record
+from corpus.readers.toolkit.json_objects import json_objects
+from corpus.readers.toolkit.people import display_name
+from corpus.readers.toolkit.spool import Pile
 
-_RENDERED = re.compile(r'"(?:guid|title)"\s*:\s*\{\s*"rendered"')
+Json = dict[str, Any]
+
+_MARK = re.compile(
+    r'"(?:guid|title|content)"\s*:\s*\{\s*"(?:rendered|raw)"|"taxonomy"\s*:\s*"(?:category|post_tag)"'
+    r'|"href"\s*:\s*"[^"]*wp\\?/v2\\?/users'
+)
+_HOME = re.compile(r"(.*?)/(?:(?:index\.php/)?wp-json/|(?:index\.php)?\?(?:rest_route|p|page_id)=)")
 _BLOCK_END = re.compile(r"(</(p|h[1-6]|pre|li)>)")
 
 
 def recognises(file: File) -> bool:
-    return file.head.startswith(("[", "{")) and bool(_RENDERED.search(file.head))
+    return file.head.startswith(("[", "{")) and bool(_MARK.search(file.head))
 
 
-def read(file: File) -> Iterator[Record]:
-    value, repaired = damaged_json.load(file.text())
+def read_together(files: list[File]) -> Iterator[Record]:
+    with Pile[tuple[str, str, Json]]() as posts, Pile[Json]() as others:
+        yield from each_file(files, partial(_load, posts, others))
+        for copies in posts.groups():  # pages overlap when a post is published during the download
+            file, place, post = copies[-1]
+            for record in one_record(_records(post, others), place):
+                record.file = file
+                yield record
+        if not any(posts) and any(others):
+            yield Notice(Outcome.SKIPPED, "WordPress comments, terms or users without posts; import them together")
+
+
+def _load(posts: Pile[tuple[str, str, Json]], others: Pile[Json], file: File) -> Iterator[Notice]:
+    def add(item: Json, place: str) -> Iterator[Notice]:
+        host = urlsplit(item.get("link") or "").netloc
+        if item.get("type") == "attachment":
+            yield Notice(Outcome.LEFT_OUT, "neither a post nor a page")
+        elif "title" not in item and "post" in item:
+            others.add(f"{host} comments {item['post']}", item)
+        elif "title" not in item and "name" in item:
+            others.add(f"{host} {'term' if 'taxonomy' in item else 'user'} {item['id']}", item)
+        else:
+            posts.add(f"{host} {item['id']}", (file.name, place, item))
+
+    for found in _items(file):
+        yield from [found] if isinstance(found, Notice) else one_record(add(found[1], found[0]), found[0])
+
+
+def _items(file: File) -> Iterator[tuple[str, Json] | Notice]:
+    """Only a file that is read whole can be repaired, and only one that holds a single value."""
+    text = ""
+    with suppress(Unreadable):  # too large to read whole
+        text = file.text() if file.size <= MAX_TEXT_BYTES else ""
+    if not text or re.search(r"(?m)^\}\s*\{|\}\]\s*\[\{|\}\n\{", text):
+        yield from json_objects(file)
+        return
+    value, repaired = damaged_json.load(text)
     if repaired:
         yield Notice(Outcome.REPAIRED, damaged_json.REPAIRED)
-    for number, post in enumerate(value if isinstance(value, list) else [value], 1):
-        try:
-            yield _record(post)
-        except (KeyError, TypeError, AttributeError, ValueError) as error:
-            yield Notice(Outcome.SKIPPED, f"not a whole WordPress post ({error})", f"post {number}")
+    for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+        yield f"post {number}", item
 
 
-def _record(post: dict[str, Any]) -> Record:
-    site = urlsplit(post.get("link") or "").netloc or None
+def _site(post: Json) -> str | None:
+    """The blog's home, as its WXR export names it. A post's own link doesn't show where the home ends."""
+    link = urlsplit(post.get("link") or "")
+    addresses = [own["href"] for own in post.get("_links", {}).get("self", [])]
+    homes = (_HOME.match(address) for address in (*addresses, link.geturl(), post.get("guid", {}).get("rendered", "")))
+    paths = (urlsplit(home[1]).path for home in homes if home)
+    return site_of(f"https://{link.netloc}{next(filter(link.path.startswith, paths), '')}")
+
+
+def _records(post: Json, others: Pile[Json]) -> Iterator[Record]:
+    own, site, host = str(post["id"]), _site(post), urlsplit(post.get("link") or "").netloc
     if post.get("status", "publish") != "publish":
-        return Withdrawal(str(post["id"]), "unpublished post", site)
-    if post["content"].get("protected"):
-        return Withdrawal(str(post["id"]), "password-protected post", site)
+        yield Withdrawal(own, "unpublished post", site)
+        return
+    if post["content"].get("protected") or post.get("password"):
+        yield Withdrawal(own, "password-protected post", site)
+        return
     embedded = post.get("_embedded", {})
-    return Document(
+    terms = [term for terms in embedded.get("wp:term", []) for term in terms]
+    terms += [
+        term for key in post.get("categories", []) + post.get("tags", []) for term in others[f"{host} term {key}"]
+    ]
+    authors = embedded.get("author", []) + others[f"{host} user {post.get('author')}"]
+    document = Document(
         title=html.unescape(re.sub("<[^<>]*>", "", post["title"]["rendered"])),
         body=_with_opening_tags(post["content"]["rendered"]),
         markup="html",
-        id=str(post["id"]),
+        id=own,
         site=site,
         kind=Kind.ARTICLE,
         date=parse_date(post.get("date_gmt")),
-        author=next((author.get("name") for author in embedded.get("author", [])), None),
-        tags=[html.unescape(term["name"]) for terms in embedded.get("wp:term", []) for term in terms],
+        author=next((display_name(author.get("name")) for author in authors), None),
+        tags=list(dict.fromkeys(html.unescape(term["name"]) for term in terms)),
         url=post.get("link"),
+        old_paths=old_paths(post.get("link") or "", post.get("type", "post"), own),
+        may_lack_replies=True,  # comments come apart, a page at a time
     )
+    comments = [one for page in embedded.get("replies", []) if isinstance(page, list) for one in page]
+    yield from _add_comments(document, comments + others[f"{host} comments {own}"])
+    yield document
+
+
+def _add_comments(document: Document, comments: list[Json]) -> Iterator[Notice]:
+    for own, comment in {str(comment["id"]): comment for comment in comments}.items():
+        if comment.get("type", "comment") != "comment":
+            yield Notice(Outcome.LEFT_OUT, "pingback, trackback or editor's note")
+        elif comment.get("status", "approved") != "approved":
+            document.hidden_replies.append(own)
+            yield Notice(Outcome.LEFT_OUT, "unapproved comment")
+        else:
+            reply = Reply(own, comment["content"]["rendered"], "html", display_name(comment.get("author_name")))
+            reply.date, reply.parent = (
+                parse_date(comment.get("date_gmt") or comment.get("date")),
+                str(comment.get("parent")),
+            )
+            document.replies.append(reply)
+    document.replies.sort(key=lambda reply: reply.date or datetime.min)
+    kept = {reply.id for reply in document.replies}
+    for reply in document.replies:
+        reply.parent = reply.parent if reply.parent in kept else None
 
 
 def _with_opening_tags(content: str) -> str:

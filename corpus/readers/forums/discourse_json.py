@@ -45,18 +45,24 @@ def read_together(files: list[File]) -> Iterator[Record]:
 
 def _by_site(files: list[File]) -> dict[tuple[str | None, str], list[File]]:
     """A file with no avatar in it goes with the others of its folder."""
-    hosts = [found[1] if (found := _HOST.search(file.head)) else None for file in files]
+    hosts = list(map(_host, files))
     folders = [file.name.rpartition("/")[0] for file in files]
     nearby = defaultdict(set)
     for host, folder in zip(hosts, folders, strict=True):
         if host:
             nearby[folder].add(host)
     everywhere = set(filter(None, hosts))
-    groups = defaultdict(list)
+    groups: dict[tuple[str | None, str], list[File]] = defaultdict(list)
     for file, host, folder in zip(files, hosts, folders, strict=True):
         known = {host} if host else nearby[folder] or everywhere
         groups[(next(iter(known)), "") if len(known) == 1 else (None, folder)].append(file)
     return groups
+
+
+def _host(file: File) -> str | None:
+    found = _HOST.search(file.head)
+    file.forget_sample()
+    return found[1] if found else None
 
 
 def _add(spool: Spool, file: str, item: Object) -> None:

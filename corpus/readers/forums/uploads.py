@@ -32,7 +32,7 @@ class Uploads:
     def __init__(self, files: Iterable[File] = ()) -> None:
         self._files: dict[str, File] = {}
         self._unused: dict[str, str] = {}
-        for file in files:
+        for file in (file for file in files if file.size):
             found = _KEY.search(f"/{file.name}")
             key = found[found.lastindex or 0] if found else file.name
             self._files[key] = file

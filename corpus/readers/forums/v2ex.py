@@ -55,6 +55,7 @@ def _add_post(spool: Spool, file: str, item: Object) -> None:
 def _place_replies(spool: Spool) -> None:
     """The second API's replies don't name their topic: its number in the file's path does, or its being alone."""
     topics = {row["id"] for row in spool.query("SELECT id FROM topics")}
+    spool.query("CREATE INDEX by_file ON replies (file, topic_id)")
     for (file,) in spool.query("SELECT DISTINCT file FROM replies WHERE topic_id = 0").fetchall():
         candidates = topics.intersection(map(int, re.findall(r"\d+", file))) or topics
         if len(candidates) == 1:

@@ -59,7 +59,7 @@ def _records(item: Element, site: str | None, names: dict[str, str]) -> Iterator
         body, was_cut = post_html(child_text(item, "content:encoded"))
         if was_cut:
             yield Notice(Outcome.LEFT_OUT, "restricted part of a post", f"post {own}")
-        login, address = child_text(item, "dc:creator"), urlsplit(url)
+        login = child_text(item, "dc:creator")
         post = Document(
             title=title_text(child_text(item, "title")),
             body=body,
@@ -71,13 +71,19 @@ def _records(item: Element, site: str | None, names: dict[str, str]) -> Iterator
             tags=_terms(item, "post_tag", "tag"),
             category=next((name for name in _terms(item, "category") if name not in ("Uncategorized", "未分类")), None),
             url=url or None,
-            old_paths=[old_path(url)] if address.path.strip("/") and not address.query else [],
+            old_paths=old_paths(url, post_type, own),
         )
-        post.old_paths += [f"/?{'p' if post_type == 'post' else 'page_id'}={own}"] if own.isdecimal() else []
         yield from _add_comments(post, item)
         # With comments and no kind, a post would be taken for a thread.
         post.kind = kind_of(replace(post, replies=[]), [], "") if post.replies else None
         yield post
+
+
+def old_paths(url: str, post_type: str, own: str) -> list[str]:
+    """The permalink, and the address by number that works whatever the permalinks are."""
+    address = urlsplit(url)
+    paths = [old_path(url)] if address.path.strip("/") and not address.query else []
+    return paths + ([f"/?{'page_id' if post_type == 'page' else 'p'}={own}"] if own.isdecimal() else [])
 
 
 def _add_comments(post: Document, item: Element) -> Iterator[Notice]:

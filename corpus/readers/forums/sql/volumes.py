@@ -7,13 +7,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import IO
 
-from corpus.files import File
+from corpus.files import File, encoding_among
 
 _CODECS = {"utf8": "utf-8-sig", "utf8mb3": "utf-8-sig", "utf8mb4": "utf-8-sig", "big5": "cp950"}
 _CODECS |= dict.fromkeys(("gbk", "gb2312", "gb18030"), "gb18030")
 _IDENTIFY = re.compile(r"# Identify: ?([A-Za-z0-9+/]*)")
 _CONNECTION_CHARSET = re.compile(r"(?:SET NAMES|SET client_encoding =) '?(\w+)", re.IGNORECASE)
-_NOT_ASCII = re.compile(rb"(?:[\x80-\xff]+[\x40-\x7e]?)+")
+# mysqldump writes the comments in a table's definition in UTF-8, whatever the encoding of its rows.
+_DEFINITION_LINE = re.compile(rb"\n(?:  |\) ).*")
+_LEGACY = ["gb18030", "cp950"]
 _TABLE_CHARSET = re.compile(r"CHARSET=(\w+)")
 
 
@@ -63,25 +65,8 @@ def _volume(file: File) -> Volume:
 def open_text(volume: Volume) -> IO[str]:
     """Bytes that are not text come through as lone surrogates: they matter only in a column that is wanted."""
     file = replace(volume.file)  # a copy, so that hundreds of volumes don't each keep their sample
-    if b"\0" in file.sample[:100]:  # UTF-16
-        return file.stream()
-    # mysqldump writes the comments in a table's definition in UTF-8, whatever the encoding of its rows.
-    lines = [line for line in file.sample.split(b"\n") if not line.isascii() and not line.startswith((b"  ", b") "))]
-    if volume.encoding and _still_in(volume.encoding, lines):
-        return io.TextIOWrapper(file.open(), volume.encoding, "surrogateescape")
-    # Detection looks at a few spots only, and in a dump those are mostly SQL.
-    words = b" ".join(_NOT_ASCII.findall(b" ".join(lines) or file.sample))
-    with File(file.name, len(words), lambda: io.BytesIO(words)).stream() as detected:
-        return io.TextIOWrapper(file.open(), getattr(detected, "encoding", None), "surrogateescape")
-
-
-def _still_in(encoding: str, lines: list[bytes]) -> bool:
-    """Whether a dump is in the encoding that it declares, and was not saved again in another.
-
-    The declaration comes first because a dump's start can be all ASCII, or hold BLOBs, and either misleads detection.
-    """
-
-    def most_are(codec: str) -> bool:
-        return 2 * sum("\ufffd" not in line.decode(codec, "replace") for line in lines) >= len(lines)
-
-    return not lines or (most_are(encoding) and (encoding.startswith("utf-8") or not most_are("utf-8")))
+    # A dump that was saved again still declares its old encoding, so its rows have the first word.
+    rows = _DEFINITION_LINE.sub(b"", file.sample)
+    legacy = [volume.encoding] if volume.encoding in _LEGACY else _LEGACY
+    found = None if rows.isascii() else encoding_among(["utf_8", "utf_16", *legacy], rows)
+    return io.TextIOWrapper(file.open(), found or volume.encoding or "utf-8-sig", "surrogateescape")
