@@ -26,6 +26,8 @@ def test_data_from_a_newer_release_is_refused(base):
 
 
 def test_a_lost_index_is_rebuilt(base, load):
+    if not base.database.is_sqlite:
+        pytest.skip("the index is in OpenSearch")
     load(RECORD)
     shutil.rmtree(base.settings.home / "index")
     assert len(base.search("walrus").hits) == 1
