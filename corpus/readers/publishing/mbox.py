@@ -134,8 +134,10 @@ def _is_discarded(message: Message) -> bool:
 
 
 def _thread_records(thread: list[_Mail]) -> Iterator[Record]:
-    # A message that was moved leaves a deleted copy behind, so a live copy wins.
-    mails = {mail.reply.id: mail for mail in sorted(thread, key=lambda mail: not mail.is_discarded)}
+    # A message that was moved leaves a deleted copy behind, so a live copy wins, and then one with a date.
+    mails = {
+        mail.reply.id: mail for mail in sorted(thread, key=lambda mail: (not mail.is_discarded, bool(mail.reply.date)))
+    }
     first, *rest = sorted(mails.values(), key=lambda mail: (mail.is_reply, mail.reply.date or datetime.max))
     if first.is_discarded:
         yield Withdrawal(first.reply.id, "deleted, draft or no-archive e-mail", first.mailing_list, first.file)

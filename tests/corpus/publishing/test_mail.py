@@ -61,3 +61,9 @@ def test_a_message_that_is_too_large_costs_only_itself(imported, sample):
     with patch.multiple(mail_parsing, CHUNK=500, MAX_MESSAGE=5000):
         result = imported(large + sample("list.mbox"))
     assert (len(result.documents), len(result.skipped)) == (1, 1)
+
+
+def test_of_two_copies_the_dated_one_is_kept(imported):
+    message = "From x Fri Mar 15 10:00:00 2024\nFrom: Sender\nMessage-ID: <1>\n{}\ntext\n"
+    (thread,) = imported(message.format("Date: Fri, 15 Mar 2024 10:00:00 +0000\n") + message.format("")).documents
+    assert thread.date and thread.may_lack_replies
