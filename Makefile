@@ -20,7 +20,7 @@ test-servers: .venv/installed-dev  ## The engine contract and the store, on real
 	trap '.ci/servers stop' EXIT; .ci/servers start && eval "$$(.ci/servers env)" && \
 	$(BIN)/pytest -n 2 --servers $(SERVER_TESTS)
 
-SERVER_TESTS := tests/indexer/test_engines.py tests/operations/test_several_machines.py tests/issues tests/kb/test_importing.py
+SERVER_TESTS := tests/indexer/test_engines.py tests/operations tests/issues/test_records.py tests/kb/test_storage.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
+from html import escape
 
 import orjson
 from sqlalchemy import Connection, insert, select, update
@@ -79,8 +80,18 @@ def _edition(connection: Connection, one: Incoming, row: Row | None) -> Edition 
 
 def _add_earlier_replies(connection: Connection, document_id: int, document: Document) -> None:
     ((_, record),) = records(connection, [document_id], with_local_replies=False)
-    earlier = {reply.id: reply for reply in document_from(record).replies if reply.id not in document.hidden_replies}
+    before = document_from(record)
+    earlier = {reply.id: reply for reply in before.replies if reply.id not in document.hidden_replies}
     document.replies = list((earlier | {reply.id: reply for reply in document.replies}).values())
+    shown, present = (
+        "\n".join(reply.body for reply in document.replies),
+        {one.reference for one in document.attachments},
+    )
+    document.attachments += [
+        one
+        for one in before.attachments
+        if one.reference not in present and (one.reference in shown or escape(one.reference) in shown)
+    ]
 
 
 def apply(connection: Connection, editions: list[Edition], run: int) -> None:

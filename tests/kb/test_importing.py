@@ -8,7 +8,7 @@ import orjson
 import pytest
 
 from corpus import reading
-from corpus.model import Document, Notice, Outcome, Snapshot, Withdrawal
+from corpus.model import Attachment, Document, Notice, Outcome, Reply, Snapshot, Withdrawal
 from kb import KnowledgeBase
 from kb.errors import KnowledgeBaseError, NotFound
 from kb.importing import runs
@@ -246,3 +246,15 @@ def test_two_processes_import_into_one_new_folder(tmp_path, monkeypatch, engine)
     assert [process.wait() for process in imports] == [0, 0]
     with KnowledgeBase() as base:
         assert len(titles(base, "walrus", limit=100)) == 40
+
+
+def test_replies_that_a_later_page_lacks_keep_their_attachments(base, tmp_path, monkeypatch):
+    first = Document("壁纸", "求图", id="1", replies=[Reply("a", "![图](a.png)")])
+    first.attachments.append(Attachment("a.png", "a.png", b"picture"))
+    later = Document("壁纸", "求图", id="1", replies=[Reply("b", "谢谢")], may_lack_replies=True)
+    for edition in (first, later):
+        monkeypatch.setattr("kb.importing.importer.read_path", lambda *_, edition=edition, **__: [edition])
+        base.import_paths([tmp_path], source="forum")
+    (record,) = base.export()
+    assert [reply["id"] for reply in record["replies"]] == ["a", "b"]
+    assert [file["name"] for file in record["attachments"]] == ["a.png"]

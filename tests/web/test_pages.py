@@ -128,7 +128,18 @@ def test_the_original_is_served_as_plain_text(base, tmp_path):
     assert "<p>正文</p>" in original.text
 
 
-@pytest.mark.parametrize("path", ["/t/12", "/t/12?page=2", "/d/12", "/viewtopic.php?t=12"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/t/12",
+        "/t/12?page=2",
+        "/d/12",
+        "/viewtopic.php?t=12",
+        "/viewtopic.php?f=2&t=12&sid=x",
+        "/t/a-slug/12/3",
+        "/?p=12",
+    ],
+)
 def test_a_threads_old_address_leads_to_its_page(client, page_of, path):
     response = client.get(path)
     assert (response.status_code, response.location) == (301, page_of("E4417"))

@@ -1,7 +1,9 @@
 """The home page."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, redirect, render_template, request
+from flask.typing import ResponseReturnValue
 
+from web import moved
 from web.context import current_base, is_staff
 
 blueprint = Blueprint("home", __name__)
@@ -10,7 +12,9 @@ NEWEST = 6
 
 
 @blueprint.get("/")
-def index() -> str:
+def index() -> ResponseReturnValue:
+    if request.args and (url := moved.new_url()):  # WordPress names a post as /?p=5
+        return redirect(url, 301)
     base = current_base()
     listing = base.browse(limit=NEWEST, staff=is_staff())
     if not listing.total:
