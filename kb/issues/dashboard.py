@@ -37,9 +37,14 @@ def dashboard(connection: Connection, days: int = 30) -> Dashboard:
     fixed = list(dict.fromkeys(connection.scalars(events.limit(5 * _TOP))))
     wanted = select(issues).where(issues.c.id.in_([*fixed, *(one for one, _ in most)]), reading.is_visible(staff=True))
     found = {row.id: reading.as_issue(row, staff=True) for row in connection.execute(wanted)}
+    waited = linking.listed(connection, issue_ids=fixed)
     return Dashboard(
         [(found[one], tickets) for one, tickets in most if one in found],
-        [(found[one], linking.listed(connection, target=found[one].id)) for one in fixed if one in found],
+        [
+            (found[one], [link for link in waited if link.issue == found[one].id])
+            for one in fixed
+            if one in found and found[one].status == "fixed"
+        ],
         search_log.commonest(connection, "unanswered", days, 2 * _TOP),
         search_log.commonest(connection, "unhelpful", days, 2 * _TOP),
         _unanswered_by_age(connection),
@@ -49,6 +54,7 @@ def dashboard(connection: Connection, days: int = 30) -> Dashboard:
 def _unanswered_by_age(connection: Connection) -> list[int]:
     younger = [(documents.c.date > now() - timedelta(days=days), n) for n, days in enumerate(AGES)]
     waiting = [documents.c.kind == "thread", documents.c.reply_count == 0, document_is_visible(staff=True)]
+    waiting.append(documents.c.duplicate_id.is_(None))
     ages = select(case(*younger, else_=len(AGES)).label("age")).where(*waiting).subquery()
     counts: dict[int, int] = dict(connection.execute(select(ages.c.age, func.count()).group_by(ages.c.age)).all())
     return [counts.get(n, 0) for n in range(len(AGES) + 1)]

@@ -11,12 +11,13 @@ from corpus.model import Document, Kind
 from corpus.preparing import prepare
 from kb import hints, storing
 from kb.addresses import address_of, document_is_visible, reply_is_visible
+from kb.community.refusals import Invalid, clean, within
 from kb.database import Row, now
 from kb.errors import KnowledgeBaseError, NotFound
 from kb.inserting import insert_all
 from kb.issues.drawing import redraw
 from kb.issues.extracting import document_key
-from kb.issues.reading import issue_row, name_of
+from kb.issues.reading import issue_row
 from kb.issues.tables import issue_events, issue_keys, issues, links, mentions, proposals
 from kb.removing import address_in
 from kb.tables import documents, passages, replies
@@ -40,21 +41,25 @@ def _checked(fields: Fields) -> dict[str, Any]:
         if value is None:
             checked[name] = None
         elif name in LIST_FIELDS:
-            words = value.replace("，", ",").replace("、", ",").split(",") if isinstance(value, str) else value
+            words = (
+                clean(value).replace("，", ",").replace("、", ",").split(",")
+                if isinstance(value, str)
+                else map(clean, value)
+            )
             items = [
                 word.strip().lstrip("vV") if "version" in name or name == "fixed_in" else word.strip() for word in words
             ]
             checked[name] = list(dict.fromkeys(filter(None, items)))
             if len(checked[name]) > _MAX_LIST or any(len(item) > 100 for item in items):
-                raise KnowledgeBaseError(f"{name} may have {_MAX_LIST} entries of 100 characters at most")
-        elif not isinstance(value, str) or len(value) > _MAX_TEXT:
-            raise KnowledgeBaseError(f"{name} must be text of {_MAX_TEXT} characters at most")
+                raise Invalid("A list may have %(limit)s entries of 100 characters at most.", limit=_MAX_LIST)
+        elif not isinstance(value, str):
+            raise KnowledgeBaseError(f"{name} must be text")
         else:
-            checked[name] = value.strip()
+            checked[name] = within(clean(value).strip(), _MAX_TEXT)
     if checked.get("symptom") == "":
-        raise KnowledgeBaseError("the symptom can't be empty")
+        raise Invalid("A record needs a symptom.")
     if checked.get("status") not in (None, *STATUSES):
-        raise KnowledgeBaseError(f"the status must be one of {', '.join(STATUSES)}")
+        raise Invalid("Choose one of %(choices)s.", choices=", ".join(STATUSES))
     return checked
 
 
@@ -105,7 +110,7 @@ def _store_record(connection: Connection, fields: Mapping[str, Any], staff_only:
 
 def create(connection: Connection, fields: Fields, staff_only: bool) -> int:
     if not (checked := _checked(fields)).get("symptom"):
-        raise KnowledgeBaseError("a record needs a symptom")
+        raise Invalid("A record needs a symptom.")
     document_id = _store_record(connection, checked, staff_only, None)
     return edit(
         connection,
@@ -114,28 +119,28 @@ def create(connection: Connection, fields: Fields, staff_only: bool) -> int:
     )
 
 
-def create_from(connection: Connection, link: str, fields: Fields) -> int:
+def create_from(connection: Connection, link: str, fields: Fields, staff_only: bool = False) -> int:
     """From a thread: its title is the symptom, and a public accepted reply the workaround."""
     query = select(*documents.c["id", "address", "kind"]).where(documents.c.address == address_in(link))
     if not (thread := connection.execute(query.where(document_is_visible(staff=True))).first()):
         raise NotFound(f"no document is at {link[:80]}")
     if thread.kind == "release_note":
-        raise KnowledgeBaseError("a release note's fixes, known issues and limitations are records already")
+        raise Invalid("A release note's fixes, known issues and limitations are records already.")
     key = document_key(thread.address)
     if known := connection.scalar(select(issue_keys.c.issue_id).where(issue_keys.c.key == key)):
-        return edit(connection, known, fields)
+        return edit(connection, known, fields, staff_only)
     (issue_id,) = insert_all(connection, issues, [{"edits": {}}])
     connection.execute(insert(issue_keys).values(key=key, issue_id=issue_id))
     storing.queue(connection, [thread.id], urgent=True)
     accepted = select(passages.c.text).join(replies).where(replies.c.document_id == thread.id, replies.c.accepted)
     text = connection.scalar(accepted.where(reply_is_visible(staff=False)).order_by(passages.c.id))
-    return edit(connection, issue_id, {"workaround": text and text[:MAX_FACT], **fields})
+    return edit(connection, issue_id, {"workaround": text and text[:MAX_FACT], **fields}, staff_only)
 
 
 def review(connection: Connection, reference: str, verified: bool | None, obsolete: str | None) -> int:
     """`obsolete` is the reason, which readers see; an empty one lifts the mark. None leaves either as it is."""
     row = issue_row(connection, reference, staff=True)
-    reason = row.obsolete if obsolete is None else obsolete.strip()[:MAX_FACT] or None
+    reason = row.obsolete if obsolete is None else clean(obsolete).strip()[:MAX_FACT] or None
     values = {"verified": row.verified if verified is None else verified, "obsolete": reason}
     connection.execute(update(issues).where(issues.c.id == row.id).values(values))
     _requeue(connection, row.id)
@@ -145,7 +150,7 @@ def review(connection: Connection, reference: str, verified: bool | None, obsole
 def merge(connection: Connection, reference: str, into: str) -> int:
     gone, kept = issue_row(connection, reference, staff=True), issue_row(connection, into, staff=True)
     if gone.id == kept.id:
-        raise KnowledgeBaseError(f"{reference} and {into} are one record already")
+        raise Invalid("Those are one record already.")
     for table in (issue_keys, links):
         connection.execute(update(table).where(table.c.issue_id == gone.id).values(issue_id=kept.id))
     edits = {name: gone.edits.get(name, {}) | kept.edits.get(name, {}) for name in ("public", "staff")}
@@ -176,18 +181,19 @@ def split(connection: Connection, reference: str, keys: Sequence[str]) -> int:
     row = issue_row(connection, reference, staff=True)
     present = set(connection.scalars(select(mentions.c.key).where(mentions.c.issue_id == row.id)))
     if not keys or not set(keys) < present:
-        raise KnowledgeBaseError(f"name some, but not all, of the sources of {name_of(row.id)}")
+        raise Invalid("Choose some, but not all, of the sources.")
     (issue_id,) = insert_all(connection, issues, [{"edits": {}}])
     connection.execute(update(issue_keys).where(issue_keys.c.key.in_(keys)).values(issue_id=issue_id))
     _requeue(connection, row.id)
     return issue_id
 
 
-def dismiss_proposal(connection: Connection, reference: str, fix: str) -> None:
+def dismiss_proposal(connection: Connection, reference: str, fix: str) -> int:
     ids = [issue_row(connection, one, staff=True).id for one in (reference, fix)]
     connection.execute(
         update(proposals).where(proposals.c.issue_id == ids[0], proposals.c.fix_id == ids[1]).values(dismissed=True)
     )
+    return int(ids[0])
 
 
 def _requeue(connection: Connection, issue_id: int) -> None:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from indexer import syntax
+from indexer import pasted_logs, syntax
 from kb import hints
 from kb.addresses import url_of
+from kb.community.refusals import Invalid, clean
 from kb.database import Row, now
-from kb.errors import KnowledgeBaseError, NotFound
+from kb.errors import NotFound
 from kb.inserting import insert_all
 from kb.issues import reading
 from kb.issues.masking import masked
@@ -32,7 +33,7 @@ class Target:
 
 def find_target(connection: Connection, link: str, staff: bool) -> Target:
     """From KB-123, a hit's url or a whole link."""
-    query = visible_passages(staff).order_by(passages.c.id)
+    link, query = clean(link).strip(), visible_passages(staff).order_by(passages.c.id)
     if reading.REFERENCE.search(link.partition("#")[0]):
         issue_id = reading.issue_row(connection, link, staff).id
         if passage := connection.execute(query.where(passages.c.issue_id == issue_id)).first():
@@ -66,7 +67,7 @@ def _passage_around(connection: Connection, rows: Sequence[Row], anchor: str) ->
 def add(connection: Connection, ticket: str, link: str, query: str | None, linked_by: str | None) -> int:
     """Linking the same two again changes nothing, but for the words learned."""
     if not 0 < len(ticket := ticket.strip()) <= MAX_TICKET or not ticket.isprintable():
-        raise KnowledgeBaseError(f"a ticket is an ID or address on one line, of {MAX_TICKET} characters at most")
+        raise Invalid("Give the ticket's ID or address, on one line of up to %(limit)s characters.", limit=MAX_TICKET)
     target = find_target(connection, link, staff=True)
     passage = target.passage
     place = {"document_id": None if target.is_issue else passage.document_id, "anchor": target.anchor}
@@ -74,10 +75,16 @@ def add(connection: Connection, ticket: str, link: str, query: str | None, linke
     link_id = connection.scalar(select(links.c.id).filter_by(**place))
     link_id = link_id or insert_all(connection, links, [place | {"linked_by": linked_by, "date": now()}])[0]
     connection.execute(update(issues).where(issues.c.id == passage.issue_id).values(watched=True))
-    if query and (words := masked(syntax.parse(query).text, 300).strip()):
+    if query and (words := _learned(query)):
         hints.forget(connection, f"link {link_id}")
         hints.add(connection, f"link {link_id}", passage.document_id, words, passage.anchor)
     return int(link_id)
+
+
+def _learned(query: str) -> str:
+    """A log opens with routine lines; what went wrong is further down."""
+    text = masked(clean(query), 2**14)
+    return (pasted_logs.essence(text) if pasted_logs.is_log(text) else syntax.parse(text).text)[:300].strip()
 
 
 def remove(connection: Connection, link_id: int) -> None:
@@ -98,12 +105,18 @@ ISSUE_OF_LINK = func.coalesce(
 
 
 def listed(
-    connection: Connection, ticket: str | None = None, target: str | None = None, link_id: int | None = None
+    connection: Connection,
+    ticket: str | None = None,
+    target: str | None = None,
+    link_id: int | None = None,
+    issue_ids: Sequence[int] | None = None,
 ) -> list[Link]:
     """Newest first. A target without an anchor stands for its whole document or issue."""
     conditions: list[ColumnElement[bool]] = [links.c.id == link_id] if link_id else []
+    if issue_ids is not None:
+        conditions.append(issues.c.id.in_(issue_ids))
     if ticket:
-        conditions.append(links.c.ticket == ticket.strip())
+        conditions.append(links.c.ticket == clean(ticket).strip())
     if target and reading.REFERENCE.search(target.partition("#")[0]):
         conditions.append(issues.c.id == reading.issue_row(connection, target, staff=True).id)
     elif target:

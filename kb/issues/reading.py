@@ -17,7 +17,8 @@ from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Mention, 
 from kb.tables import documents, facets, passages
 from kb.understanding import Filters
 
-REFERENCE = re.compile(r"\bKB-(\d{1,9})\b", re.IGNORECASE | re.ASCII)
+# At the end of a link's path only: a site's host or prefix may be kb-1 too.
+REFERENCE = re.compile(r"^\s*(?:[^?#]*/)?KB-(\d{1,9})/?(?:[?#].*)?\s*$", re.IGNORECASE | re.ASCII)
 _MAX_FACET_VALUES = 40
 _MAX_BRANCHES = 12
 _FIELDS = "symptom status product component devices affected_versions fixed_in cause workaround upstream".split()

@@ -1,5 +1,8 @@
 """Searches that found no answer, and answers marked unhelpful. No entry says who asked."""
 
+import time
+from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
@@ -7,7 +10,8 @@ from typing import Literal
 from sqlalchemy import Connection, delete, func, insert, select
 
 from indexer import pasted_logs
-from kb.database import now
+from kb.community.refusals import clean
+from kb.database import Database, now
 from kb.issues.masking import masked
 from kb.issues.tables import search_log
 
@@ -16,6 +20,9 @@ Outcome = Literal["unanswered", "unhelpful"]
 KEPT_DAYS = 90
 MAX_ENTRIES = 100_000
 _MAX_QUERY = 300
+_MAX_WAITING = 1000
+_WRITE_SECONDS = 10
+_EXPIRE_SECONDS = 3600
 
 
 @dataclass(slots=True)
@@ -26,8 +33,31 @@ class Logged:
     last: datetime
 
 
+class Buffer:
+    """Searching must not wait for a write, so entries wait here. In a flood the oldest are lost."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[tuple[str, Outcome, str | None]] = deque(maxlen=_MAX_WAITING)
+        self._written = -float("inf")
+
+    def note(self, query: str, outcome: Outcome, target: str | None = None) -> None:
+        self._waiting.append((query[: 16 * _MAX_QUERY], outcome, target))
+
+    def flush_if_due(self, database: Database) -> None:
+        if time.monotonic() - self._written > (_WRITE_SECONDS if self._waiting else _EXPIRE_SECONDS):
+            self.flush(database)
+
+    def flush(self, database: Database) -> None:
+        self._written, entries = time.monotonic(), []
+        with suppress(IndexError):  # another thread may be emptying it too
+            for _ in range(len(self._waiting)):
+                entries.append(entry(*self._waiting.popleft()))
+        with database.write() as connection:
+            write(connection, entries)
+
+
 def entry(query: str, outcome: Outcome, target: str | None = None) -> dict[str, object]:
-    text = masked(query, 16 * _MAX_QUERY)
+    text = masked(clean(query), 16 * _MAX_QUERY)
     text = pasted_logs.essence(text) if pasted_logs.is_log(text) else text
     # To the hour, so that an entry can't be matched with a line of a proxy's access log.
     hour = now().replace(minute=0, second=0, microsecond=0)
@@ -61,4 +91,4 @@ def commonest(connection: Connection, outcome: Outcome, days: int, limit: int) -
 
 def forget(connection: Connection, query: str) -> None:
     """Once staff have dealt with it."""
-    connection.execute(delete(search_log).where(search_log.c.query == query))
+    connection.execute(delete(search_log).where(search_log.c.query == clean(query)))

@@ -66,7 +66,7 @@ class Issues:
         """A record made from a `thread` is as public as the thread."""
         with self._change() as connection:
             made = (
-                editing.create_from(connection, thread, fields)
+                editing.create_from(connection, thread, fields, staff_only)
                 if thread
                 else editing.create(connection, fields, staff_only)
             )

@@ -11,6 +11,7 @@ from corpus.fingerprints import flattened
 from indexer.entries import label
 from indexer.folding import fold
 from kb.inserting import insert_all, insert_rows
+from kb.issues import references
 from kb.issues.drawing import redraw
 from kb.issues.extracting import Found, mentions_in
 from kb.issues.tables import issue_keys, issue_labels, issues, mentions, proposals
@@ -27,6 +28,7 @@ _MAX_COMPARED = 2000  # open issues
 def sync(connection: Connection, document_ids: Sequence[int]) -> None:
     for start in range(0, len(document_ids), _BATCH):
         _sync(connection, document_ids[start : start + _BATCH])
+        references.record(connection, document_ids[start : start + _BATCH])
 
 
 def _sync(connection: Connection, ids: Sequence[int]) -> None:

@@ -69,6 +69,16 @@ links = table(
     required("date", DateTime),
 )
 
+# A post that names an issue or a document. The target may not exist, so it has no foreign key.
+citations = table(
+    "citations",
+    part_of("document_id", "documents"),
+    Column("reply_id", Integer),
+    required("origin"),
+    Column("issue_id", Integer, index=True),
+    Column("address", Text, index=True),
+)
+
 webhooks = table("webhooks", required("url"), required("format"), required("secret"))
 
 deliveries = table(

@@ -7,7 +7,8 @@ from sqlalchemy import Connection
 from corpus.fingerprints import without_trailer
 from kb import versions
 from kb.addresses import url_of
-from kb.errors import KnowledgeBaseError, NotFound
+from kb.community.refusals import Invalid
+from kb.errors import NotFound
 from kb.issues import reading
 from kb.issues.views import Change, UpgradeReport
 from kb.passage_rows import section_of, visible_passages
@@ -20,7 +21,7 @@ def report(connection: Connection, product: str, start: str, end: str, staff: bo
     start, end = (one.strip().lstrip("vV") for one in (start, end))
     for version in (start, end):
         if not versions.parsed(version):
-            raise KnowledgeBaseError(f"{version[:40]!r} is not a version; write it as 7.1.2")
+            raise Invalid("“%(text)s” is not a version; write it as 7.1.2.", text=version[:40])
     if not (known := reading.releases(connection, product, staff)):
         raise NotFound(f"there are no release notes of {product[:60]!r}")
     noted = set(map(versions.parsed, known))

@@ -11,8 +11,9 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from kb.community.refusals import Invalid
 from kb.database import Database, Row, now
-from kb.errors import KnowledgeBaseError, NotFound
+from kb.errors import NotFound
 from kb.inserting import insert_all
 from kb.issues.tables import deliveries, webhooks
 from kb.issues.webhook_formats import FORMATS, post_for, refusal
@@ -46,9 +47,9 @@ def add(connection: Connection, url: str, form: str, secret: str | None) -> tupl
     except ValueError:
         is_address = False
     if not is_address or len(url) > 2000 or " " in url or not url.isprintable():
-        raise KnowledgeBaseError("a webhook's address must be an http:// or https:// URL")
+        raise Invalid("A webhook's address must be an http:// or https:// URL.")
     if form not in FORMATS:
-        raise KnowledgeBaseError(f"the format must be one of {', '.join(FORMATS)}")
+        raise Invalid("Choose one of %(choices)s.", choices=", ".join(FORMATS))
     secret = secret or (secrets.token_urlsafe(32) if form == "json" else "")
     return insert_all(connection, webhooks, [{"url": url, "format": form, "secret": secret}])[0], secret
 
@@ -107,5 +108,5 @@ def _send(row: Row) -> str | None:
     try:
         with urllib.request.build_opener(_NoRedirects).open(request, timeout=_TIMEOUT) as reply:
             return refusal(row.format, reply.read(2**16))
-    except (OSError, HTTPException) as error:
+    except (OSError, HTTPException, ValueError) as error:
         return str(error) or type(error).__name__

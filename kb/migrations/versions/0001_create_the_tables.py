@@ -438,6 +438,25 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_bookmarks_document_id"), ["document_id"], unique=False)
 
     op.create_table(
+        "citations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("reply_id", sa.Integer(), nullable=True),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("issue_id", sa.Integer(), nullable=True),
+        sa.Column("address", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_citations_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_citations")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("citations", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_citations_address"), ["address"], unique=False)
+        batch_op.create_index(batch_op.f("ix_citations_document_id"), ["document_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_citations_issue_id"), ["issue_id"], unique=False)
+
+    op.create_table(
         "comments",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("document_id", sa.Integer(), nullable=False),
