@@ -147,8 +147,8 @@ def revise(connection: Connection, thread: Row, reply: Row | None, fields: Value
     else:
         if "body" in fields:  # the source may change its markup later
             fields["markup"] = (reply or thread).markup
-            if not reply:  # the file's text would still show what the edit took out
-                fields["original"] = None
+        if not reply and fields.keys() & {"body", "title"}:  # the file would still show what the edit took out
+            fields["original"] = None
         place = {"document_id": thread.id, "reply_key": reply.key if reply else OPENING}
         earlier = connection.scalar(delete(overlays).filter_by(**place).returning(overlays.c.fields)) or {}
         connection.execute(insert(overlays).values(fields=earlier | fields, **place))

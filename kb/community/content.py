@@ -52,13 +52,13 @@ class Content:
             if not body:
                 raise Invalid("Write something first.")
             return Content(body, visibility=self.visibility)
-        if not (title := within(one_line(self.title), MAX_TITLE)):
+        if not (title := within(one_line(self.title), max(MAX_TITLE, len(before.title)))):
             raise Invalid("A question needs a title.")
         tags = list({label("tag", tag): tag for tag in map(one_line, self.tags) if tag}.values())
         if len(tags) > max(MAX_TAGS, len(before.tags)):
             raise Invalid("Use at most %(limit)s tags.", limit=MAX_TAGS)
         short = [one_line(text) for text in (self.category, self.product, self.version, self.device)]
-        for text in {*tags, *short} - {*before.tags, before.category, before.product}:
+        for text in {*tags, *short} - {*before.tags, before.category, before.product, before.version}:
             within(text, 60)
         category, product, version, device = short
         return Content(body, title, tags, category, product, version, device, self.visibility)

@@ -1,7 +1,7 @@
 """Edits, their history, and the differences between them."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from difflib import SequenceMatcher
 from typing import Literal
@@ -21,7 +21,7 @@ from kb.database import now
 
 MAX_SHOWN = 50
 _PIECE = re.compile(r"[A-Za-z0-9_]+|.", re.DOTALL)
-_MAX_COMPARED = 1500  # pieces; comparing takes time that grows with the square
+_MAX_COMPARED = 1500  # lines or pieces; comparing takes time that grows with the square
 
 
 @dataclass(slots=True)
@@ -78,24 +78,28 @@ def edit(base: KnowledgeBase, actor: User, post_id: PostId, content: Content, st
             _remember(connection, post, before, after, actor, within(one_line(reason), 200))
             storing.revise(connection, post.document, post.reply, changed)
             post.set(connection, edited=now())
-            uploads.attach(connection, actor, post, after.body)
-            reputation.recount_thread(connection, post.document.id)
+            uploads.attach(connection, actor, post, after.body, before.body)
+            if "visibility" in changed:
+                reputation.recount_around(connection, post)
             if not post.is_by(actor):
-                audit.record(connection, actor, "edit", post.document.title, post.url)
+                audit.record(connection, actor, "edit", after.title or post.document.title, post.url)
                 notifications.notify(connection, [post.row.user_id], notifications.Event.about("edit", post, actor.id))
     return Posted(post.id, post.url, post.row.hidden == posts.PENDING)
 
 
 def _remember(connection: Connection, post: Post, before: Content, after: Content, actor: User, reason: str) -> None:
+    if post.row.hidden or (post.reply and (post.document.hidden or post.document.staff_only)):
+        # What is edited out before a post is published or restored must not come out with it.
+        before, after = (replace(content, visibility="staff") for content in (before, after))
     last = connection.scalar(select(revisions.c.content).where(post.within(revisions)).order_by(revisions.c.id.desc()))
     rows = [{"user_id": actor.id, "date": now(), "content": asdict(after), "reason": reason}]
-    if last is None or (post.is_imported and last != asdict(before)):
+    if last is None or last["visibility"] != before.visibility or (post.is_imported and last != asdict(before)):
         rows.insert(0, {"user_id": post.row.user_id, "date": post.row.date, "content": asdict(before), "reason": ""})
     connection.execute(insert(revisions), [row | post.key for row in rows])
 
 
 def history(base: KnowledgeBase, reader: User | None, post_id: PostId) -> list[Revision]:
-    """Newest first. What a post said while it was staff-only stays so."""
+    """Newest first. What a post said while the public could not read it stays with staff."""
     with base.database.read() as connection:
         post = posts.find(connection, reader, post_id)
         query = select(revisions, users.c.name).outerjoin(users).where(post.within(revisions))
@@ -131,7 +135,20 @@ def _lines(content: Content) -> list[str]:
 def _compare(old: list[str], new: list[str], *, refine: bool) -> list[Change]:
     if old == new:
         return [Change("same", "".join(old))]
-    if len(old) + len(new) > _MAX_COMPARED and not refine:
+    start = _common_length(old, new)
+    end = _common_length(old[start:][::-1], new[start:][::-1])
+    middle = _compare_all(old[start : len(old) - end], new[start : len(new) - end], refine=refine)
+    changes = [Change("same", "".join(old[:start])), *middle, Change("same", "".join(old[len(old) - end :]))]
+    return [change for change in changes if change.text]
+
+
+def _common_length(old: list[str], new: list[str]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((number for number, (one, other) in pairs if one != other), min(len(old), len(new)))
+
+
+def _compare_all(old: list[str], new: list[str], *, refine: bool) -> list[Change]:
+    if len(old) + len(new) > _MAX_COMPARED:
         return [Change("removed", "".join(old)), Change("added", "".join(new))]
     changes = []
     for operation, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
@@ -142,4 +159,4 @@ def _compare(old: list[str], new: list[str], *, refine: bool) -> list[Change]:
             changes += _compare(_PIECE.findall(removed), _PIECE.findall(added), refine=False)
         else:
             changes += [Change("removed", removed), Change("added", added)]
-    return [change for change in changes if change.text]
+    return changes

@@ -150,5 +150,5 @@ def _settle(connection: Connection, post: Post) -> None:
     """After a post's standing changed: its counts, its authors' reputation, and search."""
     document_id = post.document.id
     storing.recount(connection, [document_id])
-    reputation.recount_thread(connection, document_id)
+    reputation.recount_around(connection, post)
     storing.queue(connection, [document_id], urgent=True, only_adds=post.reply is not None)

@@ -11,7 +11,7 @@ from kb.community.posts import PostId
 from kb.community.refusals import Conflict, Forbidden, one_line
 from kb.community.tables import bookmarks, votes
 from kb.community.writing import publishing
-from kb.tables import documents
+from kb.tables import documents, replies
 
 
 def vote(base: KnowledgeBase, actor: User, post_id: PostId, value: int) -> int:
@@ -41,11 +41,13 @@ def accept(base: KnowledgeBase, actor: User, reply_id: int, accepted: bool = Tru
             return
         if accepted and (post.row.hidden or post.row.staff_only > thread.staff_only):
             raise Conflict("Only an answer that the thread's readers can see can be accepted.")
+        earlier = select(replies.c.user_id).where(replies.c.document_id == thread.id, replies.c.accepted)
+        earlier_authors = connection.scalars(earlier).all()
         choice = reply_id if accepted else 0
         connection.execute(update(documents).where(documents.c.id == thread.id).values(accepted_id=choice))
         storing.recount(connection, [thread.id])
         storing.queue(connection, [thread.id], urgent=True, only_adds=True)
-        reputation.recount_thread(connection, thread.id)
+        reputation.recount(connection, post.row.user_id, *earlier_authors)
         if accepted:
             notifications.notify(connection, [post.row.user_id], Event.about("accepted", post, actor.id))
         if thread.user_id != actor.id:

@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, case, func, select, update
 
 from kb.addresses import document_is_visible, reply_is_visible
+from kb.community.posts import Post
 from kb.community.tables import users, votes
 from kb.tables import documents, replies
 
@@ -33,9 +34,7 @@ def recount(connection: Connection, *user_ids: int | None) -> None:
         connection.execute(update(users).where(users.c.id == user_id).values(reputation=max(total, 0)))
 
 
-def recount_thread(connection: Connection, document_id: int) -> None:
-    asker = select(documents.c.user_id).where(documents.c.id == document_id)
-    recount(
-        connection,
-        *connection.scalars(asker.union(select(replies.c.user_id).where(replies.c.document_id == document_id))),
-    )
+def recount_around(connection: Connection, post: Post) -> None:
+    """After a post was hidden or shown. A question takes its answers with it."""
+    authors = select(replies.c.user_id).where(replies.c.document_id == post.document.id).distinct()
+    recount(connection, post.row.user_id, *([] if post.reply else connection.scalars(authors)))

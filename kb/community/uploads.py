@@ -49,13 +49,15 @@ def add(base: KnowledgeBase, actor: User, name: str, data: bytes) -> Upload:
     return Upload(f"/uploads/{key}", f"{'!' if image_type(data) else ''}[{name}](/uploads/{key})")
 
 
-def attach(connection: Connection, actor: User, post: Post, body: str) -> None:
-    """Only one's own files can be attached, so that knowing a private file's address doesn't publish it."""
+def attach(connection: Connection, actor: User, post: Post, body: str, before: str = "") -> None:
+    """Knowing a private file's address must not publish it, even when its owner later edits the post."""
     keys = list(dict.fromkeys(_REFERENCE.findall(body)))[:_MAX_PER_POST]
     named = select(uploads.c.id).where(uploads.c.key.in_(keys))
     connection.execute(delete(upload_uses).where(post.within(upload_uses), upload_uses.c.upload_id.not_in(named)))
     attached = select(upload_uses.c.upload_id).where(post.within(upload_uses))
-    for one in connection.scalars(named.where(uploads.c.user_id == actor.id, uploads.c.id.not_in(attached))).all():
+    added = uploads.c.key.in_(set(keys) - set(_REFERENCE.findall(before)))
+    owned = uploads.c.user_id.in_([actor.id, post.row.user_id or actor.id])  # staff may put the author's file back
+    for one in connection.scalars(named.where(added, owned, uploads.c.id.not_in(attached))).all():
         connection.execute(insert(upload_uses).values(upload_id=one, **post.key))
 
 
