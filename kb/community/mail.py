@@ -86,7 +86,7 @@ def deliver(base: KnowledgeBase, server: MailServer) -> None:
     while row := _claim(base):
         try:
             server.send(row.recipient, Letter(row.subject, row.body))
-        except OSError as error:  # SMTP's errors are among these
+        except (OSError, ValueError) as error:  # SMTP's errors, and a password or sender that it can't encode
             logging.getLogger(__name__).warning(
                 "mail failed, attempt %d of %d: %s", row.attempts + 1, MAX_ATTEMPTS, error
             )
