@@ -140,5 +140,6 @@ def _guard() -> ResponseReturnValue | None:
 def _to_sign_in() -> ResponseReturnValue:
     if request.method in SAFE_METHODS:
         return redirect(url_for("accounts.sign_in", next=links.here()), 303)
-    flash(gettext("Sign in to continue. What you wrote is kept in this browser."))
+    if not request.path.startswith("/editor/"):  # the editor's script reports its own failures
+        flash(gettext("Sign in to continue. What you wrote is kept in this browser."))
     return redirect(url_for("accounts.sign_in", next=links.came_from()), 303)

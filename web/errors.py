@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from kb.community.refusals import Conflict, Forbidden, Refusal
 from kb.errors import KnowledgeBaseError, NotFound, TooLarge
-from web import moved
+from web import moved, revisiting
 from web.api.responses import json_response
 
 
@@ -50,6 +50,8 @@ def _stale_form(_: CSRFError) -> Response:
 
 
 def _http_error(error: HTTPException) -> Response:
+    if error.code == 405 and (url := revisiting.page_url()):
+        return Response(status=303, headers={"Location": url})
     response = _respond(error.code or 500, error.description or error.name)
     response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
     if error.code == 401:
