@@ -3,9 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, select
 
+from corpus.preparing import reply_anchor
 from kb import browsing, viewing
 from kb.base import KnowledgeBase
 from kb.community import notifications, posts
@@ -13,6 +15,7 @@ from kb.community.people import Role, User, is_staff
 from kb.community.posts import Post, PostId
 from kb.community.refusals import clean
 from kb.community.tables import bookmarks, comments, users, votes
+from kb.database import Row
 from kb.dressing import dress_local
 from kb.errors import NotFound
 from kb.tables import documents, replies
@@ -61,16 +64,27 @@ class Thread:
     may_accept: bool
     following: bool
     bookmarked: bool
+    answer_count: int  # on all pages, of those that the reader may open
+    offset: int  # answers on earlier pages
 
 
-def thread(base: KnowledgeBase, reader: User | None, address: str) -> Thread:
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A page of answers: by its number, or else the one that holds an anchor."""
+
+    size: int
+    page: int | None = None
+    anchor: str = ""
+
+
+def thread(base: KnowledgeBase, reader: User | None, address: str, part: Part | None = None) -> Thread:
     staff = is_staff(reader)
     with base.database.read() as connection:
         query = viewing.DOCUMENTS.where(documents.c.address == clean(address), posts.may_open(documents, reader))
         if not (row := connection.execute(query).first()):
             raise NotFound("there is no such post")
         wanted = select(replies).where(replies.c.document_id == row.id, posts.may_open(replies, reader))
-        answers = viewing.in_reading_order(row, connection.execute(wanted).all())
+        answers, count, offset = _answers(connection, row, wanted, part)
         opening, *states = _states(connection, reader, [Post(row), *(Post(row, reply) for reply in answers)])
         originals = browsing.summaries(connection, [row.duplicate_id], staff) if row.duplicate_id else []
         kept = select(bookmarks.c.id).where(bookmarks.c.document_id == row.id)
@@ -85,7 +99,29 @@ def thread(base: KnowledgeBase, reader: User | None, address: str) -> Thread:
             may_accept=opening.may_edit,
             following=notifications.is_following(connection, reader, notifications.document_topic(row.id)),
             bookmarked=bool(reader and connection.scalar(kept.where(bookmarks.c.user_id == reader.id))),
+            answer_count=count,
+            offset=offset,
         )
+
+
+def _answers(
+    connection: Connection, document: Row, wanted: Select[*tuple[Any, ...]], part: Part | None
+) -> tuple[list[Row], int, int]:
+    """The answers to show, how many there are in all, and how many come before."""
+    rows = connection.execute(wanted.limit(part.size + 1) if part else wanted).all()
+    if not part or len(rows) <= part.size:
+        return viewing.in_reading_order(document, rows), len(rows), 0
+    outline = wanted.with_only_columns(*replies.c["id", "key", "is_local", "position", "accepted", "local_votes"])
+    order = viewing.in_reading_order(document, connection.execute(outline).all())
+    place = (part.page - 1) * part.size if part.page else 0
+    if part.anchor and not part.page:
+        holds = replies.c.html.contains(f' id="{clean(part.anchor)}"', autoescape=True)
+        holders = set(connection.scalars(wanted.with_only_columns(replies.c.id).where(holds)))
+        found = (n for n, one in enumerate(order) if one.id in holders or reply_anchor(one.key) == part.anchor)
+        place = next(found, 0)
+    offset = min(max(place, 0), len(order) - 1) // part.size * part.size
+    shown = wanted.where(replies.c.id.in_([one.id for one in order[offset : offset + part.size]]))
+    return viewing.in_reading_order(document, connection.execute(shown).all()), len(order), offset
 
 
 def _states(connection: Connection, reader: User | None, shown: list[Post]) -> list[PostState]:
@@ -95,7 +131,10 @@ def _states(connection: Connection, reader: User | None, shown: list[Post]) -> l
     members = {user_id: Member(*facts) for user_id, *facts in people}
     remarks: defaultdict[int, list[CommentView]] = defaultdict(list)
     query = select(comments, users.c.name).join(users).where(comments.c.document_id == document.id)
+    numbers = {post.key["reply_id"] for post in shown}
     for row in connection.execute(query.order_by(comments.c.id)):
+        if row.reply_id not in numbers:
+            continue
         may_delete = staff or (reader is not None and row.user_id == reader.id)
         remarks[row.reply_id].append(CommentView(row.id, row.name, row.date, dress_local(row.html), may_delete))
     cast = select(votes.c.reply_id, votes.c.value).where(votes.c.document_id == document.id)
