@@ -18,7 +18,7 @@ import Stemmer
 
 from indexer.folding import HAN, fold
 
-VERSION = 3  # raise it when terms change, so that indexes rebuild
+VERSION = 4  # raise it when terms change, so that indexes rebuild
 MAX_WORD = 64
 MAX_SENTENCE = 120
 

@@ -38,6 +38,8 @@ class Highlighter:
                     self._chinese.append((han, _Wanted(n, form, is_part)))
                 else:
                     self._latin.setdefault(first, []).append(_Wanted(n, form, is_part))
+        # Stemming changes only a word's end, so text without these needn't be analysed.
+        self._starts = {term[: 2 + (len(term) > 4)] for term in self._latin}
 
     def marks(self, text: str) -> list[Mark]:
         folded = fold(text)
@@ -52,9 +54,11 @@ class Highlighter:
             while at >= 0:
                 marks.append(Mark(at, at + len(han), *wanted))
                 at = folded.find(han, at + len(han))
-        firsts = self._latin.keys()
-        for stretch in latin_stretches(folded) if firsts else ():
-            for term, start, end, following in _places(stretch[0]):
+        firsts, lowered = self._latin.keys(), folded.lower()
+        starts = [start for start in self._starts if start in lowered]
+        for stretch in latin_stretches(folded) if starts else ():
+            lowered = stretch[0].lower()
+            for term, start, end, following in _places(stretch[0]) if any(map(lowered.__contains__, starts)) else ():
                 if term in firsts:
                     at = stretch.start()
                     for wanted in self._latin[term]:

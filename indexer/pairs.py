@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from indexer.analysis import Analyser, is_han, key_of
-from indexer.engines.protocol import Labels, Searcher
+from indexer.engines.protocol import Labels, Searcher, Word
 from indexer.folding import HAN
 from indexer.vocabulary import stopwords
 
@@ -25,7 +25,7 @@ def terms(text: str, analyser: Analyser) -> Iterator[str]:
     for found in _BRACKETED.finditer(text):
         if name := _name_before(text[max(found.start() - 60, 0) : found.start()], found[1], analyser):
             left, right = (key_of(one).replace(" ", "_") for one in (name, found[1]))
-            yield from (f"={left}={right}", f"={right}={left}")
+            yield from (f"={left}={right}", f"={right}={left}", f"={left}", f"={right}")
 
 
 def _name_before(before: str, inside: str, analyser: Analyser) -> str:
@@ -51,4 +51,6 @@ def _name_before(before: str, inside: str, analyser: Analyser) -> str:
 
 def learned(key: str, searcher: Searcher, labels: Labels) -> list[str]:
     prefix = f"={key.replace(' ', '_')}="
+    if not searcher.frequencies([Word(prefix[:-1])])[0]:  # most words have none, and this is the quicker look-up
+        return []
     return [term[len(prefix) :].replace("_", " ") for term in searcher.words_from(prefix, labels)[:4]]

@@ -16,8 +16,8 @@ from indexer.segmenting import Piece, segment
 from indexer.syntax import Request
 
 MAX_CONCEPTS = 40
-_WORK, _WORK_SHARE = 12_000, 12  # the engine reads this many postings, and one more for every 12 passages
-_PHRASE_SHARE = 40  # a phrase is about as much work as a word in one passage of 40
+_WORK, _WORK_SHARE = 12_000, 25  # the engine reads this many postings, and one more for every 25 passages
+_PHRASE_SHARE = 40  # a phrase with Latin words is about as much work as a word in one passage of 40
 _LEAST_GROUPS = 3
 _MAX_TEXT = 2000
 _COHESION = 0.02  # of the rarest character's passages that must hold the whole, for it to be a word
@@ -62,7 +62,9 @@ def _affordable(groups: list[tuple[float, list[Form]]], index_size: int) -> list
     for n, (weight, forms) in enumerate(groups):
         mentions = max([form.frequency for form in forms], default=0)
         for form in forms:
-            work = form.frequency + (index_size // _PHRASE_SHARE if isinstance(form.leaf, Phrase) else 0)
+            work = form.frequency + (
+                index_size // _PHRASE_SHARE if isinstance(form.leaf, Phrase) and " " in form.key else 0
+            )
             worth = (weight * form.leaf.weight) ** 2 * math.sqrt(form.frequency / mentions)
             choices.append((worth / math.sqrt(work + 50), work, n, form.leaf))
     budget = _WORK + index_size // _WORK_SHARE

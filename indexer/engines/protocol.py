@@ -38,6 +38,7 @@ class Query:
 
     A leaf scores its weight times BM25's factor for repetition and length. The weight already holds the
     word's rarity, so an engine adds none. With nothing wanted, every entry that passes the rest matches.
+    A wanted phrase may also match an entry that holds each of its neighbouring pairs; `required` is exact.
     """
 
     wanted: Sequence[Sequence[Leaf]] = ()
@@ -53,7 +54,7 @@ class Searcher(Protocol):
     def size(self) -> int: ...
 
     def frequencies(self, leaves: Sequence[Leaf]) -> list[int]:
-        """How many entries hold each. May still count deleted ones."""
+        """How many entries hold each. May still count deleted ones, and counts a phrase as if it were wanted."""
 
     def count(self, query: Query) -> int: ...
 

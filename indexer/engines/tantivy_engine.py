@@ -1,8 +1,10 @@
 """Tantivy: the default engine."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from threading import Lock
 
@@ -12,6 +14,7 @@ from tantivy import Occur
 from indexer.engines.protocol import Entry, Labels, Leaf, Phrase, Query, Word
 
 _WRITER_MEMORY = 128_000_000
+_LATIN = re.compile("[!-~][ -~]*")
 
 
 def _schema() -> tantivy.Schema:
@@ -19,6 +22,8 @@ def _schema() -> tantivy.Schema:
     builder.add_integer_field("document", indexed=True)
     for name, detail in (("words", "freq"), ("atoms", "position"), ("labels", "basic")):
         builder.add_text_field(name, tokenizer_name="whitespace", index_option=detail)
+    # Neighbouring characters, since matching a phrase of common ones by position is most of a search's work.
+    builder.add_text_field("pairs", tokenizer_name="pairs", index_option="freq")
     builder.add_bytes_field("payload", stored=True)
     return builder.build()
 
@@ -39,6 +44,7 @@ class Index:
     def _open(self) -> tantivy.Index:
         index = tantivy.Index.open(str(self._folder))
         index.config_reader("manual")
+        index.register_tokenizer("pairs", tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.ngram(2, 2)).build())
         return index
 
     def searcher(self) -> "Searcher":
@@ -60,6 +66,7 @@ class Index:
                 document.add_integer("document", entry.document)
                 document.add_text("words", entry.words)
                 document.add_text("atoms", entry.atoms)
+                document.add_text("pairs", _LATIN.sub("|", entry.atoms).replace(" ", ""))
                 document.add_text("labels", entry.labels)
                 document.add_bytes("payload", entry.payload)
                 writer.add_document(document)
@@ -84,8 +91,9 @@ class Searcher:
         ]
 
     def _count_phrase(self, atoms: tuple[str, ...]) -> int:
-        rarest = min([self._entries_with("atoms", atom) for atom in atoms])
-        return self._count(_leaf(Phrase(atoms))) if rarest and len(atoms) > 1 else rarest
+        field, terms = _terms_of(Phrase(atoms))
+        rarest = min([self._entries_with(field, term) for term in terms])
+        return self._count(self._weighted(Phrase(atoms))) if rarest and len(terms) > 1 else rarest
 
     def count(self, query: Query) -> int:
         return self._count(self._query(query))
@@ -124,10 +132,24 @@ class Searcher:
 
     def _weighted(self, leaf: Leaf) -> tantivy.Query:
         """Tantivy always multiplies by its own rarity, so divide that out."""
-        field, terms = ("words", (leaf.text,)) if isinstance(leaf, Word) else ("atoms", leaf.atoms)
+        field, terms = _terms_of(leaf)
         counts = [min(self._entries_with(field, term), self.size) for term in terms]
-        rarity = sum(math.log(1 + (self.size - count + 0.5) / (count + 0.5)) for count in counts)
-        return tantivy.Query.boost_query(_leaf(leaf), leaf.weight / rarity)
+        rarity = sum([math.log(1 + (self.size - count + 0.5) / (count + 0.5)) for count in counts])
+        if field == "atoms" and len(terms) > 1:
+            query = _leaf(leaf)
+        else:
+            each = [(Occur.Must, _term(field, term)) for term in terms]
+            query = each[0][1] if len(each) == 1 else tantivy.Query.boolean_query(each)
+        return tantivy.Query.boost_query(query, leaf.weight / rarity)
+
+
+def _terms_of(leaf: Leaf) -> tuple[str, Sequence[str]]:
+    """The field in which a wanted leaf is quickest to find, and its terms there."""
+    if isinstance(leaf, Word):
+        return "words", (leaf.text,)
+    if len(leaf.atoms) > 1 and all(len(atom) == 1 and not atom.isascii() for atom in leaf.atoms):
+        return "pairs", [first + second for first, second in pairwise(leaf.atoms)]
+    return "atoms", leaf.atoms
 
 
 def _term(field: str, text: str) -> tantivy.Query:
