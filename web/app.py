@@ -42,7 +42,7 @@ def create_app(base: KnowledgeBase | None = None) -> APIFlask:
     )
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.url_map.merge_slashes = False  # its redirect is built from the Host header
-    app.url_map.converters |= {"id": links.IdConverter, "post": links.PostIdConverter}
+    app.url_map.converters |= {"id": links.IdConverter, "post": links.PostIdConverter, "issue": links.IssueConverter}
 
     operations.init_app(app, base)
     site = context.init_app(app, base)

@@ -6,6 +6,7 @@ from functools import partial
 from flask import Flask
 
 from kb.community import jobs, lists, upkeep
+from kb.issues import announcing
 from web import mailing
 from web.context import Site
 
@@ -28,3 +29,5 @@ def start(app: Flask, site: Site) -> None:
 
     for repeated in (site.reload_options, partial(mailing.send_pending, app, site), work):
         site.base.repeat(repeated)
+    site.base.repeat(partial(announcing.announce, site.base))
+    site.base.repeat(partial(site.searches.flush_if_due, site.base.database))

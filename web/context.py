@@ -1,6 +1,6 @@
 """What every view needs to know: which knowledge base it serves, and who is reading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flask import Flask, current_app, g
 
@@ -9,6 +9,7 @@ from kb.community import options
 from kb.community.mail import MailServer
 from kb.community.options import Options
 from kb.community.people import User
+from kb.issues import search_log
 
 _KEY = "site"
 
@@ -18,6 +19,7 @@ class Site:
     base: KnowledgeBase
     mail_server: MailServer | None
     options: Options  # a copy, so that reading costs no query; other processes' changes arrive within seconds
+    searches: search_log.Buffer = field(default_factory=search_log.Buffer)
 
     def reload_options(self) -> None:
         self.options = options.load(self.base)

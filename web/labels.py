@@ -18,6 +18,7 @@ STATUSES = {
     "fixed": lazy_gettext("Fixed"),
     "open": lazy_gettext("Open issue"),
     "limitation": lazy_gettext("Limitation"),
+    "closed": lazy_gettext("Closed"),
     "solved": lazy_gettext("Solved"),
     "reference": lazy_gettext("Reference"),
 }
@@ -27,6 +28,9 @@ FACETS = {
     "product": lazy_gettext("Product"),
     "version": lazy_gettext("Version"),
     "tag": lazy_gettext("Tag"),
+    "status": lazy_gettext("Status"),
+    "component": lazy_gettext("Component"),
+    "device": lazy_gettext("Device"),
 }
 
 
@@ -43,7 +47,7 @@ def facet_label(facet: str) -> str:
 
 
 def value_label(facet: str, value: str) -> str:
-    return kind_label(value) if facet == "kind" else value
+    return kind_label(value) if facet == "kind" else status_label(value) if facet == "status" else value
 
 
 ROLES = {"member": lazy_gettext("Member"), "staff": lazy_gettext("Staff"), "admin": lazy_gettext("Admin")}
@@ -65,7 +69,7 @@ NOTIFICATIONS = {
     "accepted": lazy_gettext("Your answer was accepted"),
     "approved": lazy_gettext("Your post was approved"),
     "duplicate": lazy_gettext("Closed as a duplicate"),
-    "fixed": lazy_gettext("An issue that you follow was fixed"),
+    "issue_fixed": lazy_gettext("An issue that you follow was fixed"),
 }
 
 AUDIT_ACTIONS = {
@@ -92,6 +96,12 @@ AUDIT_ACTIONS = {
     "synonyms": lazy_gettext("Synonyms"),
     "undo_import": lazy_gettext("Undo an import"),
     "unlock": lazy_gettext("Unlock"),
+    "create_issue": lazy_gettext("New record"),
+    "edit_issue": lazy_gettext("Edit"),
+    "merge_issue": lazy_gettext("Merge"),
+    "split_issue": lazy_gettext("Split"),
+    "dismiss_proposal": lazy_gettext("Keep apart"),
+    "webhooks": lazy_gettext("Webhooks"),
 }
 
 JOB_KINDS = {

@@ -13,7 +13,7 @@ from kb.community.posts import PostId
 from web.context import current_base
 
 # The sanitiser escapes < in text and " in values, so this can only match inside a real tag.
-_ROOT_RELATIVE = re.compile(r'(<(?:a|img) (?:[^>]*? )??(?:href|src)=")(?=/(?:d|uploads)/)')
+_ROOT_RELATIVE = re.compile(r'(<(?:a|img) (?:[^>]*? )??(?:href|src)=")(?=/(?:d/|uploads/|KB-))')
 _LOCAL_PATH = re.compile(r"/(?![/\\])[^\\\x00-\x20\x7f]*")
 
 
@@ -24,6 +24,12 @@ class PostIdConverter(BaseConverter):
 
     def to_python(self, value: str) -> PostId:
         return value if len(value) == 12 else int(value)
+
+
+class IssueConverter(BaseConverter):
+    """KB-123, in any letter case."""
+
+    regex = r"[Kk][Bb]-[0-9]{1,9}"
 
 
 class IdConverter(IntegerConverter):

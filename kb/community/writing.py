@@ -47,12 +47,12 @@ def preview(body: str) -> str:
     return dress_local(rendered(within(clean(body), MAX_BODY)))
 
 
-def ask(base: KnowledgeBase, actor: User, content: Content) -> Posted:
+def ask(base: KnowledgeBase, actor: User, content: Content, kind: Kind = Kind.THREAD) -> Posted:
     content = _checked(actor, content, is_answer=False)
     document = Document(
         content.title,
         content.body,
-        kind=Kind.THREAD,
+        kind=kind,
         product=content.product or None,
         version=content.version or None,
         date=now(),

@@ -1,7 +1,7 @@
 """Look issues up, list them, and place their fixes among the releases."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import groupby
 
@@ -16,6 +16,7 @@ from kb.issues.tables import issue_labels, issues, mentions, proposals
 from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Mention, Proposal, Release
 from kb.tables import documents, facets, passages
 from kb.understanding import Filters
+from kb.views import YourVersion
 
 # At the end of a link's path only: a site's host or prefix may be kb-1 too.
 REFERENCE = re.compile(r"^\s*(?:[^?#]*/)?KB-(\d{1,9})/?(?:[?#].*)?\s*$", re.IGNORECASE | re.ASCII)
@@ -142,6 +143,18 @@ def releases(connection: Connection, product: str | None, staff: bool) -> Releas
 def release_date(known: Releases, version: str) -> datetime | None:
     wanted = versions.parsed(version)
     return next((date for name, (date, _) in known.items() if versions.parsed(name) == wanted), None)
+
+
+def verdict(connection: Connection, reference: str, version: str, staff: bool) -> YourVersion:
+    row = issue_row(connection, reference, staff)
+    released = release_date(releases(connection, as_issue(row, staff).product, staff), version)
+    return versions.judge(version, fix_dates(row, staff), released)
+
+
+def workarounds(connection: Connection, names: Iterable[str], staff: bool) -> dict[str, str]:
+    wanted = issues.c.id.in_([int(name.removeprefix("KB-")) for name in names])
+    found = [as_issue(row, staff) for row in connection.execute(select(issues).where(wanted, is_visible(staff)))]
+    return {one.id: one.workaround for one in found if one.workaround}
 
 
 def branches(connection: Connection, reference: str, staff: bool) -> list[Branch]:

@@ -21,7 +21,7 @@ _LINK = re.compile(rf"(?P<origin>https?://[^\s?#\"<]{{1,200}}?)?/{_PLACE}", re.I
 # The sanitiser wrote this HTML, so no < stands in text or in a value. Code and other tags are passed over.
 _PARTS = re.compile(
     r'<code\b.*?</code>|<a (?:[^>]*? )??href="(?P<href>[^"]*)"[^>]*>(?P<words>.*?)</a>|<[^>]*>'
-    rf"|(?<![\w/.-])/?{_PLACE}",
+    rf"|(?<![\w/.-])(?P<origin>https?://[\w.:/~%-]{{1,200}}?(?=/))?/?{_PLACE}",
     re.IGNORECASE | re.ASCII | re.DOTALL,
 )
 _MAX_IN_A_POST = 100
@@ -45,7 +45,7 @@ def _place(part: re.Match[str]) -> re.Match[str] | None:
 
 
 def _cited(place: re.Match[str]) -> _Cited:
-    return _Cited(place.groupdict().get("origin") or "", int(place["issue"] or 0) or None, place["address"])
+    return _Cited(place["origin"] or "", int(place["issue"] or 0) or None, place["address"])
 
 
 def _cited_in(html: str) -> Iterator[_Cited]:

@@ -13,7 +13,7 @@ from kb.issues.editing import Fields
 from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Link, Proposal, ReadyReply, UpgradeReport
 from kb.settings import Settings
 from kb.understanding import Filters
-from kb.views import Language
+from kb.views import Hit, Language, YourVersion
 
 
 class Issues:
@@ -37,6 +37,17 @@ class Issues:
     def branches(self, reference: str, *, staff: bool = False) -> list[Branch]:
         with self._database.read() as connection:
             return reading.branches(connection, reference, staff)
+
+    def verdict(self, reference: str, version: str, *, staff: bool = False) -> YourVersion:
+        with self._database.read() as connection:
+            return reading.verdict(connection, reference, version, staff)
+
+    def workarounds(self, hits: Sequence[Hit], *, staff: bool = False) -> dict[str, str]:
+        """By issue ID. Apart from the hits themselves, so that a plain search doesn't pay for them."""
+        if not (names := {hit.issue for hit in hits if hit.issue}):
+            return {}
+        with self._database.read() as connection:
+            return reading.workarounds(connection, names, staff)
 
     def browse(
         self, filters: Filters | None = None, *, limit: int = 20, offset: int = 0, staff: bool = False

@@ -38,8 +38,17 @@ def secrets(staff, member, asker):
     comment = staff.api("POST", f"/posts/{reply}/comments", text=text)["id"]
     staff.api("PUT", f"/questions/{private}/duplicate", original=public)
     shared = {"answer_id": reply, "comment_id": comment, "key": file["url"].rpartition("/")[2], "name": "staff"}
-    shared |= dict.fromkeys(["number", "token_id", "job_id", "run"], 999) | {"part": 0}
-    return [shared | {"address": private, "post_id": private}, shared | {"address": public, "post_id": reply}]
+    shared |= dict.fromkeys(["number", "token_id", "job_id", "run", "webhook_id"], 999) | {"part": 0}
+    hidden = staff.api("POST", "/issues", symptom="rota zebrafish", product="payroll", staff_only=True)["id"]
+    known = staff.api("POST", "/issues", symptom="rota fails")["id"]
+    staff.api("PATCH", f"/issues/{known}", workaround=text, component="payroll", staff_only=True)
+    staff.answer(private, f"See {known} and /d/{public}")
+    asker.answer(public, f"See {hidden} and /d/{private}")
+    shared["link_id"] = staff.api("POST", "/links", ticket="payroll-1", target=known)["id"]
+    return [
+        shared | {"address": private, "post_id": private, "reference": hidden},
+        shared | {"address": public, "post_id": reply, "reference": known},
+    ]
 
 
 def calls(app, caller, secrets, wanted=lambda audience, method: True):

@@ -1,5 +1,9 @@
 import pytest
 
+# The site, its callers and the browser are those of the community's tests.
+from tests.community.conftest import _admin, _asker, _member, _staff, _visitor, app  # noqa: F401
+from tests.community.test_journey import page  # noqa: F401
+
 HANG = "修复备份超大表时任务卡住不再推进的问题 #4101"
 LEAK = "修复开启压缩后内存持续增长的问题 #4102"
 

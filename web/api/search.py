@@ -10,7 +10,7 @@ from web.access import for_readers
 from web.api.openapi import replies
 from web.api.parameters import AskParameters, SearchParameters, SuggestParameters
 from web.api.responses import Suggestions, json_response
-from web.context import current_base, is_staff
+from web.context import current_base, current_site, is_staff
 
 blueprint = APIBlueprint("search_api", __name__, tag="Search")
 
@@ -67,4 +67,6 @@ def _search(q: str, limit: int, offset: int, **filters: list[str]) -> Response:
 
 def _ask(q: str, limit: int, offset: int, version: str | None = None, **filters: list[str]) -> Response:
     results = current_base().ask(q, version=version, filters=filters, limit=limit, offset=offset, staff=is_staff())
+    if not (results.answer or offset or filters):
+        current_site().searches.note(q, "unanswered")
     return json_response(results.as_json())

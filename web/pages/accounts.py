@@ -74,6 +74,8 @@ def reset_password() -> ResponseReturnValue:
             )
             flash(gettext("Your password is changed."))
             return links.go_to_view("home.index")
+    else:  # say that the link is dead before a password is chosen
+        tokens.check(current_base(), request.args.get("token", ""), "reset")
     return form_page("accounts/step.html", form=form, heading=gettext("Reset your password"), button=gettext("Save"))
 
 

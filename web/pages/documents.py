@@ -5,6 +5,7 @@ from pathlib import PurePath
 from flask import Blueprint, Response, render_template
 
 from kb.community import threads
+from web import citing
 from web.context import current_base, is_staff, reader
 from web.pages.feeds import structured_data
 from web.pages.files import inert_file
@@ -26,10 +27,12 @@ IMAGE_TYPES = {
 def page(address: str) -> str:
     base = current_base()
     thread = threads.thread(base, reader(), address)
+    citing.add_titles(thread)
     return render_template(
         "document.html",
         thread=thread,
         document=thread.document,
+        backlinks=citing.backlinks(address),
         related=[] if thread.opening.hidden else base.related(address, staff=is_staff()),
         structured_data=structured_data(thread) if thread.document.summary.kind == "thread" else None,
     )

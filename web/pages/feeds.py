@@ -72,7 +72,7 @@ def sitemap_part(part: int) -> Response:
 @for_anyone
 def robots() -> Response:
     closed = current_site().options.members_only
-    paths = ["/"] if closed else ["/search", "/api/", "/posts/", "/sign-"]
+    paths = ["/"] if closed else ["/search", "/api/", "/posts/", "/sign-", "/reply", "/issues.csv"]
     lines = ["User-agent: *", *(f"Disallow: {links.rooted(path)}" for path in paths)]
     if current_base().settings.base_url and not closed:
         lines.append(f"Sitemap: {links.absolute_url_for('feeds.sitemap')}")

@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template
 
 from web.access import for_readers
-from web.context import current_base, is_staff
+from web.context import current_base, current_site, is_staff
 from web.pages.paging import page_numbers
 from web.pages.selection import Selection
 
@@ -28,9 +28,12 @@ def results() -> str:
         offset=(selection.page - 1) * PAGE_SIZE,
         staff=is_staff(),
     )
+    if not (found.answer or selection.page > 1 or selection.filters):
+        current_site().searches.note(selection.query, "unanswered")
     # With `more`, the total is a lower bound: a full page may have another after it.
     reachable = found.total
     if found.more and len(found.hits) == PAGE_SIZE:
         reachable = max(reachable, selection.page * PAGE_SIZE + 1)
     pages = page_numbers(selection.page, min(reachable, DEEPEST_HIT), PAGE_SIZE)
-    return render_template("search.html", selection=selection, results=found, pages=pages)
+    workarounds = base.issues.workarounds(found.hits, staff=is_staff())
+    return render_template("search.html", selection=selection, results=found, pages=pages, workarounds=workarounds)

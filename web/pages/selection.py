@@ -21,9 +21,9 @@ class Selection:
     page: int = 1
 
     @classmethod
-    def from_request(cls, endpoint: str, last_page: int) -> Self:
+    def from_request(cls, endpoint: str, last_page: int, facets: tuple[str, ...] = FACETS) -> Self:
         values = request.values
-        chosen = {facet: list(dict.fromkeys(filter(None, values.getlist(facet)))) for facet in FACETS}
+        chosen = {facet: list(dict.fromkeys(filter(None, values.getlist(facet)))) for facet in facets}
         return cls(
             endpoint=endpoint,
             query=values.get("q", "").replace("\r\n", "\n").strip(),

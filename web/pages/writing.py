@@ -1,6 +1,6 @@
 """Asking, answering and editing, and what the editor fetches as one types."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from flask import Blueprint, flash, render_template, request, session
 from flask.typing import ResponseReturnValue
@@ -75,11 +75,16 @@ def edit(post_id: PostId) -> ResponseReturnValue:
     shown = {"tags": ", ".join(source.content.tags), "staff_only": source.content.visibility == "staff"}
     form = PostForm(data=asdict(source.content) | shown | {"stamp": source.stamp})
     if form.is_submitted():
+        content = form.content()
+        if form.text("tags") == shown["tags"]:  # a tag that was imported may itself hold a comma
+            content = replace(content, tags=source.content.tags)
         with showing_refusal():
-            return _done(editing.edit(base, actor(), post_id, form.content(), form.text("stamp"), form.text("reason")))
+            return _done(editing.edit(base, actor(), post_id, content, form.text("stamp"), form.text("reason")))
         source = editing.source(base, actor(), post_id)
         if form.text("stamp") != source.stamp:  # having seen the other edit, they may save over it
-            conflict, form.stamp.data = editing.differences(source.content, form.content()), source.stamp
+            conflict, form.stamp.data = editing.differences(source.content, content), source.stamp
+            # The differences show only text, so saving again must not undo a change to staff-only unseen.
+            form.staff_only.data |= source.content.visibility == "staff"
     mode = "edit_answer" if isinstance(post_id, int) else "edit_question"
     return _editor(form, mode=mode, draft=f"edit:{post_id}", source=source, conflict=conflict)
 

@@ -1,0 +1,52 @@
+"""From a pasted ticket to a copied reply and a recorded link, in Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+
+TICKET = "我用的 7.1.2\n备份超大表时任务卡住"
+
+
+@pytest.fixture
+def copied(page, load, notes):
+    load(*notes)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+
+    def copied():
+        expect(page.locator("#ui-toast")).to_have_text("Copied")
+        return page.evaluate("navigator.clipboard.readText()")
+
+    return copied
+
+
+def test_a_ticket_is_answered_and_linked_by_keyboard(page, copied, base, find, staff):
+    page.goto("/desk")
+    page.get_by_label("Name").fill("staff")
+    page.get_by_label("Password").fill(staff.password)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Paste a ticket or log")).to_be_focused()
+    page.wait_for_load_state()
+    page.keyboard.insert_text(TICKET)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".candidate").first).to_be_focused()
+
+    page.keyboard.press("c")
+    issue, reply = find("卡住"), copied()
+    assert "7.1.2 不含此修复" in reply and reply.endswith(page.url.removesuffix("/desk") + issue.url)
+
+    page.keyboard.press("l")
+    page.keyboard.type("SUP-1042\n")
+    expect(page.locator(".candidate:has([name=unlink])")).to_be_focused()
+    assert [link.issue for link in base.issues.links(ticket="SUP-1042")] == [issue.id]
+
+    page.keyboard.press("u")
+    expect(page.locator("[name=unlink]")).to_have_count(0)
+    assert base.issues.links(ticket="SUP-1042") == []
+
+
+def test_a_passage_gives_a_reply_in_the_customers_script(page, copied, find):
+    page.goto(find("卡住").sources[0].url)
+    page.locator(".passage-tools").get_by_text("Ready reply").click()
+    page.get_by_label("Customer's language").select_option("zh-Hant")
+    expect(page.locator(".reply-preview")).to_contain_text("備份超大表")
+    page.get_by_role("button", name="Copy as Markdown").click()
+    assert "> 修復備份" in copied()
