@@ -54,10 +54,20 @@ def look_up(connection: Connection, secret: str, purpose: Purpose) -> tuple[User
     return (people.user_from(found), found.note) if (found := row.first()) else None
 
 
-def redeem(connection: Connection, secret: str, purpose: Purpose) -> tuple[User, str]:
-    """Use up a link."""
+def _valid(connection: Connection, secret: str, purpose: Purpose) -> tuple[User, str]:
     if not (found := look_up(connection, secret, purpose)):
         raise Invalid("This link has expired or has been used. Ask for a new one.")
+    return found
+
+
+def check(base: KnowledgeBase, secret: str, purpose: Purpose) -> None:
+    with base.database.read() as connection:
+        _valid(connection, secret, purpose)
+
+
+def redeem(connection: Connection, secret: str, purpose: Purpose) -> tuple[User, str]:
+    """Use up a link."""
+    found = _valid(connection, secret, purpose)
     connection.execute(delete(tokens).where(tokens.c.digest == _digest(secret)))
     return found
 

@@ -88,7 +88,9 @@ def test_confirmation_notification_and_reset_by_mail(mailbox, app, asker, member
     assert link().startswith(f"/d/{question}#") and "Bcc" not in mailbox[-1]
     visitor.submit("/forgot-password", email="asker@site.example")
     reset = link()
+    assert visitor.client.get(reset).status_code == 200
     assert [visitor.submit(reset, password="a new password").status_code for _ in range(2)] == [303, 422]
+    assert visitor.client.get(reset).status_code == 422
     assert asker.client.get("/settings").status_code == 303
 
 

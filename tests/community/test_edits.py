@@ -1,6 +1,7 @@
 from io import BytesIO
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 from kb.community import editing
 from kb.community.content import Content
@@ -97,3 +98,18 @@ def test_differences_hold_both_texts(before, after):
 def test_too_many_changed_lines_are_not_compared():
     before, after = (Content("\n".join(str(n * step % 211) for n in range(1, 15_000))) for step in (3, 7))
     assert [one.kind for one in editing.differences(before, after)] == ["removed", "added"]
+
+
+def test_merging_an_edit_keeps_a_post_that_became_staff_only_so(staff, admin):
+    question = staff.ask()
+    stamp = staff.api("GET", f"/posts/{question}")["stamp"]
+    admin.edit(question, visibility="staff")
+    page = LexborHTMLParser(staff.submit(f"/posts/{question}/edit", title="t", body="mine", stamp=stamp).text)
+    assert page.css_first("[name=staff_only][checked]")
+
+
+def test_the_form_does_not_split_tags_that_were_left_alone(asker):
+    question = asker.ask(tags=["a,b", "c"])
+    stamp = asker.api("GET", f"/posts/{question}")["stamp"]
+    assert asker.submit(f"/posts/{question}/edit", title="t", tags="a,b, c", stamp=stamp).status_code == 303
+    assert asker.api("GET", f"/posts/{question}")["content"]["tags"] == ["a,b", "c"]
