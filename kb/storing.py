@@ -173,18 +173,19 @@ def queue(connection: Connection, ids: Iterable[int], *, urgent: bool = False, o
 
 
 def recount(connection: Connection, ids: Sequence[int]) -> None:
-    """Bring the figures that lists show in line with the public replies."""
+    """Bring the figures that lists show in line with the replies that all of a document's readers see."""
     if ids:
         choice = select(documents.c.accepted_id).where(documents.c.id == replies.c.document_id).scalar_subquery()
         chosen = update(replies).where(replies.c.document_id.in_(ids), choice.is_not(None))
         connection.execute(chosen.values(accepted=replies.c.id == choice))
-        public = (replies.c.document_id == documents.c.id) & reply_is_visible(False)
-        latest = select(func.max(replies.c.date)).where(public).scalar_subquery()
+        shown = (replies.c.document_id == documents.c.id) & reply_is_visible(True)
+        shown &= ~replies.c.staff_only | documents.c.staff_only
+        latest = select(func.max(replies.c.date)).where(shown).scalar_subquery()
         counts = {
             "score": documents.c.votes + documents.c.local_votes,
             "active": case((latest > documents.c.created, latest), else_=documents.c.created),
-            "reply_count": select(func.count()).where(public).scalar_subquery(),
-            "solved": select(replies.c.id).where(public, replies.c.accepted).exists(),
+            "reply_count": select(func.count()).where(shown).scalar_subquery(),
+            "solved": select(replies.c.id).where(shown, replies.c.accepted).exists(),
         }
         connection.execute(update(documents).where(documents.c.id.in_(ids)).values(counts))
 
@@ -237,8 +238,8 @@ def reply_values(reply: Reply, html: str) -> Values:
 def _document_values(edition: Edition) -> Values:
     document, prepared = edition.document, edition.prepared
     opening = prepared.posts[OPENING]
-    public = [reply for reply in document.replies if reply.visibility == "public"]
-    dates: list[datetime] = [date for date in (prepared.date, *(reply.date for reply in public)) if date]
+    shown = [reply for reply in document.replies if reply.visibility in ("public", document.visibility)]
+    dates: list[datetime] = [date for date in (prepared.date, *(reply.date for reply in shown)) if date]
     return {
         **_post_values(document, opening.html),
         "title": prepared.title,
@@ -248,8 +249,8 @@ def _document_values(edition: Edition) -> Values:
         "date": prepared.date,
         "state": document.state,
         "lead": _lead(opening.passages),
-        "reply_count": len(public),
-        "solved": any(reply.accepted for reply in public),
+        "reply_count": len(shown),
+        "solved": any(reply.accepted for reply in shown),
         "active": max(dates, default=UNDATED),
         "created": prepared.date or UNDATED,
         "score": document.votes,

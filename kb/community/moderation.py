@@ -95,6 +95,8 @@ def delete_post(base: KnowledgeBase, actor: User, post_id: PostId) -> None:
         answered = select(replies.c.id).where(others, posts.may_open(replies, None))
         if not (actor.is_staff or post.reply) and connection.scalar(answered):
             raise Forbidden("Others have answered this question, so only staff can delete it.")
+        if not post.reply and connection.scalar(select(documents.c.id).filter_by(duplicate_id=post.document.id)):
+            require(actor, "staff")  # other questions were closed in its favour
         _set_hidden(connection, post, DELETED)
         if actor.is_staff:
             connection.execute(delete(flags).where(post.within(flags)))
@@ -138,6 +140,9 @@ def close_as_duplicate(base: KnowledgeBase, actor: User, address: str, original:
             if target.id == post.document.id or target.duplicate_id or target.staff_only > post.document.staff_only:
                 raise Conflict("The original must be another document, open, and visible to this question's readers.")
             target_id = target.id
+            # Its own duplicates move on with it, so that their wording finds an open question.
+            earlier = update(documents).where(documents.c.duplicate_id == post.document.id)
+            connection.execute(earlier.values(duplicate_id=target_id))
             audience = notifications.followers(connection, document_topic(post.document.id))
             notifications.notify(connection, audience, Event.about("duplicate", post, actor.id))
         storing.queue(connection, [post.document.id], urgent=True)  # and with it any earlier original

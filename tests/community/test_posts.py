@@ -155,3 +155,23 @@ def test_an_imported_file_and_original_go_with_a_deleted_reply(load, staff, visi
     assert [visitor.client.get(path).status_code for path in paths] == [200, 200]
     staff.api("DELETE", "/posts/1")
     assert [visitor.client.get(path).status_code for path in paths] == [404, 404]
+
+
+def test_a_duplicate_of_a_duplicate_finds_the_open_question(asker, staff, visitor):
+    first, second, third = map(asker.ask, ("quokka", "wombat", "numbat"))
+    staff.api("PUT", f"/questions/{first}/duplicate", original=second)
+    staff.api("PUT", f"/questions/{second}/duplicate", original=third)
+    assert set(visitor.finds("quokka")) == {first, third}
+    asker.api("DELETE", f"/posts/{third}", 403)
+
+
+def test_staff_only_answers_count_only_while_their_thread_is_staff_only(staff):
+    def standing():
+        (summary,) = staff.api("GET", "/questions")["questions"]
+        return summary["reply_count"], summary["solved"]
+
+    question = staff.ask(visibility="staff")
+    staff.api("POST", f"/answers/{staff.answer(question, visibility='staff')}/accept")
+    assert standing() == (1, True)
+    staff.edit(question, visibility="public")
+    assert standing() == (0, False)
