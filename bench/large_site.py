@@ -38,9 +38,8 @@ def build(corpus: Path, folder: Path, copies: int) -> None:
     start = time.perf_counter()
     subprocess.run([*KB, "import", dump], check=True)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"import: {time.perf_counter() - start:.0f} s, {used.ru_utime + used.ru_stime:.0f} s of CPU, {used.ru_maxrss >> 10} MB"
-    )
+    wall, cpu = time.perf_counter() - start, used.ru_utime + used.ru_stime
+    print(f"import: {wall:.0f} s, {cpu:.0f} s of CPU, {used.ru_maxrss >> 10} MB")
     dump.unlink()
 
 
@@ -60,7 +59,9 @@ def timed(port: int, questions: list[str]) -> list[float]:
 
 
 def measure(questions: list[str]) -> None:
-    with subprocess.Popen([*KB, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [*KB, "serve", "--port", "0"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
         try:
             port = int(server.stdout.readline().split("127.0.0.1:")[1].split()[0])
             with ThreadPoolExecutor(CLIENTS) as pool:
