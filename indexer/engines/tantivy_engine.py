@@ -14,6 +14,7 @@ from tantivy import Occur
 from indexer.engines.protocol import Entry, Labels, Leaf, Phrase, Query, Word
 
 _WRITER_MEMORY = 128_000_000
+_FEW_WORDS = 20
 _LATIN = re.compile("[!-~][ -~]*")
 
 
@@ -111,8 +112,11 @@ class Searcher:
         return (self._searcher.doc(address)["payload"][0] for _, address in hits)
 
     def words_from(self, prefix: str, labels: Labels) -> list[str]:
-        if not (found := self._searcher.terms_with_prefix("words", prefix)) or not labels:
-            return [word for word, _ in found]
+        found = [word for word, _ in self._searcher.terms_with_prefix("words", prefix)]
+        if not labels:
+            return found
+        if len(found) <= _FEW_WORDS:  # filtering them all at once visits every entry that has the labels
+            return [word for word in found if self.count(Query([[Word(word)]], labels=labels))]
         within = self._query(Query(labels=labels))
         return [word for word, count in self._searcher.terms_with_prefix("words", prefix, within) if count]
 
