@@ -9,6 +9,8 @@ from werkzeug.exceptions import HTTPException
 _PAGES = {
     "admin.invite": "admin.users",
     "admin.reset_link": "admin.users",
+    "issue_editing.merge": "issues.page",
+    "issue_editing.split": "issues.page",
     "settings.create_token": "settings.page",
     "writing.answer": "documents.page",
     "writing.ask_about_log": "writing.ask",
@@ -26,4 +28,6 @@ def page_url() -> str | None:
     if endpoint not in _PAGES:
         return None
     query = urlencode(list(request.args.items(multi=True)))
-    return url_for(_PAGES[endpoint], address=values.get("address")) + (f"?{query}" if query else "")
+    return url_for(_PAGES[endpoint], address=values.get("address"), reference=values.get("reference")) + (
+        f"?{query}" if query else ""
+    )

@@ -1,5 +1,6 @@
 """Links between tickets and answers. They are for staff alone: callers check that."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -59,7 +60,8 @@ def _passage_around(connection: Connection, rows: Sequence[Row], anchor: str) ->
         if html and (at := html.find(f'id="{anchor}"')) >= 0:
             placed = [(html.find(f'id="{row.anchor}"'), row) for row in rows if row.reply_id == reply_id]
             before, after = [row for place, row in placed if place < at], [row for place, row in placed if place > at]
-            if nearest := (after[:1] if anchor.startswith("h-") else []) or before[-1:]:
+            is_heading = re.match(r"(?:r-\w+-)?h-", anchor)
+            if nearest := (after[:1] if is_heading else []) or before[-1:] or after[:1]:
                 return nearest[0]
     raise NotFound(f"that page has no passage #{anchor[:60]}")
 

@@ -48,5 +48,6 @@ def test_a_passage_gives_a_reply_in_the_customers_script(page, copied, find):
     page.locator(".passage-tools").get_by_text("Ready reply").click()
     page.get_by_label("Customer's language").select_option("zh-Hant")
     expect(page.locator(".reply-preview")).to_contain_text("備份超大表")
+    page.get_by_label("Customer's version").fill("6.5.9")
     page.get_by_role("button", name="Copy as Markdown").click()
-    assert "> 修復備份" in copied()
+    assert "> 修復備份" in (reply := copied()) and "6.5.9 已包含此修復" in reply

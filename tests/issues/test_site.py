@@ -32,6 +32,7 @@ def test_an_issue_page_judges_versions_and_old_ids_redirect(hang, find, visitor,
     assert texts(visitor, hang.url, ".branches .first") == ["✓6.5.6 Has the fix", "✓7.1.3 Has the fix"]
     assert texts(visitor, f"{hang.url}?version=v7.1.2", "output") == ["Your version lacks the fix"]
     assert visitor.client.get(hang.url.lower()).location == hang.url
+    assert visitor.client.get(f"/search?q={hang.id}").location == hang.url
     other = find("时区")
     assert staff.submit(f"{other.url}/merge", into="nonsense").status_code == 422
     staff.submit(f"{other.url}/merge", into=hang.id)
@@ -97,6 +98,13 @@ def test_a_threads_reply_quotes_its_accepted_answer(asker, staff):
     question = asker.ask()
     asker.api("POST", f"/answers/{staff.answer(question)}/accept")
     assert "先卸载旧版本" in asker.api("GET", f"/reply?target=/d/{question}")["text"]
+
+
+def test_every_reply_and_passage_on_a_page_can_be_quoted(asker, staff):
+    question = asker.ask(body="## 现象\n\n报错。\n\n- 第一次\n- 第二次\n\n```\nerror 7\n```")
+    staff.answer(question, "## 办法\n\n重装。\n\n再重启。")
+    for node in LexborHTMLParser(asker.client.get(f"/d/{question}").text).css(".prose [id], .reply"):
+        assert asker.client.get("/reply", query_string={"target": f"/d/{question}#{node.id}"}).status_code == 200
 
 
 def test_a_follower_hears_of_the_fix(base, asker, staff):

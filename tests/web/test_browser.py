@@ -70,7 +70,7 @@ def test_from_a_question_to_the_marked_row(open_page, javascript):
     page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_have_text("Your version lacks the fix")
 
-    page.locator(".answer").get_by_role("link").click()
+    page.locator(".answer figcaption").get_by_role("link").click()
     row = page.locator("tr:target")
     expect(row).to_contain_text("glyphcache")
     expect(row).to_be_in_viewport()

@@ -1,7 +1,13 @@
 """The results page."""
 
-from flask import Blueprint, render_template
+from contextlib import suppress
 
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+
+from kb.errors import NotFound
+from kb.issues.reading import REFERENCE
+from web import links
 from web.access import for_readers
 from web.context import current_base, current_site, is_staff
 from web.pages.paging import page_numbers
@@ -15,11 +21,14 @@ DEEPEST_HIT = 1000  # the knowledge base ranks no further
 
 @blueprint.route("/search", methods=["GET", "POST"])
 @for_readers
-def results() -> str:
+def results() -> ResponseReturnValue:
     base = current_base()
     selection = Selection.from_request("search.results", last_page=DEEPEST_HIT // PAGE_SIZE)
     if not selection.query:
         return render_template("search_start.html", examples=base.examples())
+    if len(selection.query) <= len("KB-123456789") and REFERENCE.match(selection.query):
+        with suppress(NotFound):
+            return links.go_to(base.issues.get(selection.query, staff=is_staff()).url)
     found = base.ask(
         selection.query,
         version=selection.my_version or None,

@@ -45,6 +45,17 @@ function copyReply(panel, form) {
   return form === "html" ? copy(text("text"), text("html")) : copy(text(form));
 }
 
+// A version that was typed but not yet sent must count.
+function copyCurrentReply(panel, form) {
+  const options = panel.querySelector("[data-reply-options]");
+  const { version } = options.elements;
+  if (version.value === version.defaultValue) return copyReply(panel, form);
+  return withPanel(`${options.action}?${new URLSearchParams(new FormData(options))}`, (fresh) => {
+    show(fresh);
+    return copyReply(fresh, form);
+  });
+}
+
 function enliven(root) {
   for (const button of root.querySelectorAll("[data-copy-link], [data-copy-reply]")) button.hidden = false;
   for (const field of root.querySelectorAll("[data-without-scripts]")) field.hidden = true;
@@ -80,7 +91,7 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   const { copyLink, copyReply: form } = control.dataset;
   if (copyLink) copy(whole(copyLink));
-  else if (form) copyReply(control.closest("#ui-reply"), form);
+  else if (form) copyCurrentReply(control.closest("#ui-reply"), form);
   else withPanel(control.href, show);
 });
 
