@@ -22,10 +22,11 @@ class _Fields:
         return name in self._values
 
     def text(self, name: str) -> str | None:
-        value = self._values.get(name)
+        if (value := self._values.get(name)) is None or isinstance(value, str):
+            return value
         if isinstance(value, list | dict | bool):
             raise Unreadable(f'"{name}" must be text')
-        return None if value is None else str(value)
+        return str(value)
 
     def choice(self, name: str, *allowed: T) -> T | None:
         if name not in self._values:
@@ -36,7 +37,8 @@ class _Fields:
         return allowed[allowed.index(value)]
 
     def words(self, name: str) -> list[str]:
-        value = self._values.get(name, [])
+        if (value := self._values.get(name)) is None:
+            return []
         items = value if isinstance(value, list | dict) else re.split("[,，、;；]", str(value))
         names = (item.get("name") if isinstance(item, dict) else item for item in items)
         return [word for name in names if isinstance(name, str | int | float) and (word := str(name).strip())]

@@ -98,6 +98,8 @@ def serve(host: str, port: int, workers: int | None) -> None:
         raise KnowledgeBaseError(
             f"can't listen on {host} port {port}: {error.strerror}; choose another --port"
         ) from None
+    # gunicorn sets this too, but too late for a client that connects now, whose every reply would then wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     _prepare_in_child()
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     # gunicorn offers 8 KB or no limit at all.

@@ -101,11 +101,11 @@ def attachment(connection: Connection, address: str, number: int, staff: bool) -
 
 
 def _is_public(connection: Connection, document: Row, reference: str) -> bool:
-    """A file belongs to the whole document, but must not outlive the only replies that show it."""
+    """A file belongs to the whole document, but is public only while a public post shows it."""
     query = select(replies.c.html, reply_is_visible(False)).where(replies.c.document_id == document.id)
     posts = [(document.html, True), *connection.execute(query)]
     shown_in = [is_visible for html, is_visible in posts if f'"{reference}"' in unescape(html)]
-    return any(shown_in) or not shown_in
+    return any(shown_in)
 
 
 def moved_to(connection: Connection, path: str, staff: bool) -> str | None:

@@ -67,3 +67,19 @@ def test_a_failed_search_ends_in_an_answer(page, admin, staff):
     expect(page.locator(".answer")).to_contain_text("客户端隔离")
     page.goto("/ask?title=打印机离线")
     expect(page.locator(".likely a")).to_have_text("打印机无法连接网络")
+
+
+def test_links_find_their_reply_on_any_page_of_a_long_thread(page, base, load, monkeypatch):
+    monkeypatch.setattr("web.pages.documents.REPLIES_A_PAGE", 2)
+    load({"title": "t", "body": "x", "kind": "thread", "replies": [{"body": f"reply{n}"} for n in range(1, 6)]})
+    url = base.search("reply5").hits[0].url
+    page.goto(url, wait_until="commit")
+    expect(page.locator(":target")).to_have_text("reply5")
+    expect(page.locator("#ui-replies")).to_have_text("5 replies")
+    permalink = page.locator(".permalink").get_attribute("href")
+    page.get_by_role("link", name="Previous").first.click()
+    expect(page.locator(".permalink")).to_have_text(["#3", "#4"])
+    page.goto(page.url + permalink, wait_until="commit")
+    expect(page.locator(":target")).to_contain_text("reply5")
+    page.goto(f"{url.partition('#')[0]}?page=2#gone", wait_until="commit")
+    expect(page.locator(".permalink")).to_have_text(["#1", "#2"])

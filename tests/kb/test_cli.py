@@ -77,11 +77,11 @@ def test_the_operator_sees_staff_content_unless_asking_as_the_public(kb):
 
 def test_each_bad_file_gets_a_message_while_the_rest_import(kb):
     Path("docs/empty.md").touch()
-    Path("docs/picture.png").write_bytes(b"\x89PNG" + bytes(range(256)) * 20)
+    Path("docs/program").write_bytes(b"\x7fELF" + bytes(range(256)) * 20)
     Path("docs/huge.txt").write_bytes(b"line\n" * (MAX_TEXT_BYTES // 5 + 1))
     Path("docs/deep.md").write_text("# Deep\n\n" + ">" * 5000)
     os.mkfifo("docs/pipe")
-    expected = {"empty.md": "empty", "picture.png": "binary", "huge.txt": "larger", "deep.md": "nested"}
+    expected = {"empty.md": "empty", "program": "binary", "huge.txt": "larger", "deep.md": "nested"}
     expected["pipe"] = "not a regular file"
     if os.geteuid():  # root reads anything
         Path("docs/locked.md").touch(0)

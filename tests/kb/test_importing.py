@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import orjson
 import pytest
 
-from corpus import reading
+from corpus import readers
 from corpus.model import Attachment, Document, Notice, Outcome, Reply, Snapshot, Withdrawal
 from kb import KnowledgeBase
 from kb.errors import KnowledgeBaseError, NotFound
@@ -40,7 +40,7 @@ def dump(base, tmp_path, monkeypatch):
     def dump(numbers, *others, **options):
         records = [Document(f"Thread {n}", "walrus", id=str(n), site="forum") for n in numbers]
         reader = SimpleNamespace(recognises=lambda file: True, read=lambda file: [*records, *others, Snapshot("forum")])
-        monkeypatch.setattr(reading, "READERS", [reader])
+        monkeypatch.setattr(readers, "READERS", [reader])
         return base.import_paths([write(tmp_path, {"dump": "x"}) / "dump"], **options)
 
     return dump

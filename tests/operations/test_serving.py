@@ -90,7 +90,7 @@ def test_every_link_stays_under_the_path_prefix(make_site):
             if reply.mimetype == "text/html":
                 links = re.findall(r'\s(?:href|src|action|data-[\w-]+)="(/[^"#]*)', reply.text)
                 assert [link for link in links if not re.match("/help($|/(?!help/))", link)] == [], path
-                wanted = re.findall(r'\s(?:href|src)="(/help/[^"#?]*)', reply.text)
+                wanted = re.findall(r'\s(?:href|src)="(/help/[^"#?]*)["#]', reply.text)
                 queue += [link for link in dict.fromkeys(wanted) if link not in seen and link not in queue]
         assert any(path.startswith("/help/d/") for path in seen)
         assert client.get("/healthz", base_url="http://localhost/").status_code == 200

@@ -2,15 +2,18 @@
 
 from pathlib import PurePath
 
-from flask import Blueprint, Response, render_template
+from flask import Blueprint, Response, render_template, request
 
 from kb.community import threads
 from web import citing
 from web.context import current_base, is_staff, reader
 from web.pages.feeds import structured_data
 from web.pages.files import inert_file
+from web.pages.paging import Paging, page_numbers
 
 blueprint = Blueprint("documents", __name__, url_prefix="/d")
+
+REPLIES_A_PAGE = 100
 
 # Formats that cannot hold script. SVG can, so it is a download like everything else.
 IMAGE_TYPES = {
@@ -26,12 +29,16 @@ IMAGE_TYPES = {
 @blueprint.get("/<address>")
 def page(address: str) -> str:
     base = current_base()
-    thread = threads.thread(base, reader(), address)
+    part = threads.Part(REPLIES_A_PAGE, request.args.get("page", type=int), request.args.get("at", "")[:200])
+    thread = threads.thread(base, reader(), address, part)
+    paging = Paging(thread.offset // part.size + 1, part.size)
     citing.add_titles(thread)
     return render_template(
         "document.html",
         thread=thread,
         document=thread.document,
+        paging=paging,
+        pages=page_numbers(paging.page, thread.answer_count, paging.size),
         backlinks=citing.backlinks(address),
         related=[] if thread.opening.hidden else base.related(address, staff=is_staff()),
         structured_data=structured_data(thread) if thread.document.summary.kind == "thread" else None,
