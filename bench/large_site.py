@@ -58,14 +58,14 @@ def timed(port: int, questions: list[str]) -> list[float]:
     return times
 
 
-def measure(questions: list[str]) -> None:
+def measure(questions: list[str], others: list[str]) -> None:
     with subprocess.Popen(
         [*KB, "serve", "--port", "0"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as server:
         try:
             port = int(server.stdout.readline().split("127.0.0.1:")[1].split()[0])
             with ThreadPoolExecutor(CLIENTS) as pool:
-                list(pool.map(lambda _: timed(port, ["预热"] * 20), range(CLIENTS)))
+                list(pool.map(lambda n: timed(port, others[n::CLIENTS]), range(CLIENTS)))
                 cuts = quantiles(timed(port, questions[::2]), n=100)
                 print(f"one client, new questions: p50 {cuts[49]:.1f} ms, p95 {cuts[94]:.1f} ms")
                 start = time.perf_counter()
@@ -90,4 +90,6 @@ if __name__ == "__main__":
     if not (args.folder / "site").exists():
         build(args.corpus, args.folder, args.copies)
     subprocess.run([*KB, "stats"], check=True)
-    measure([json.loads(line)["query"] for line in args.questions.read_text("utf-8").splitlines()])
+    with gzip.open(args.corpus, "rt", encoding="utf-8") as corpus:
+        warm_up = [json.loads(line)["body"][:20] for line in corpus][::50]  # outlasts the server's start-up work
+    measure([json.loads(line)["query"] for line in args.questions.read_text("utf-8").splitlines()], warm_up)

@@ -56,7 +56,10 @@ class Highlighter:
                 at = folded.find(han, at + len(han))
         firsts, lowered = self._latin.keys(), folded.lower()
         starts = [start for start in self._starts if start in lowered]
+        last = max(map(lowered.rfind, starts), default=-1)
         for stretch in latin_stretches(folded) if starts else ():
+            if stretch.start() > last:
+                break
             lowered = stretch[0].lower()
             for term, start, end, following in _places(stretch[0]) if any(map(lowered.__contains__, starts)) else ():
                 if term in firsts:

@@ -27,6 +27,7 @@ _ASKS = re.compile(
     r"|^(?:how|what|which|where|can|does|is|do|should|are)\b|\bdifference\b",
     re.IGNORECASE,
 )
+_SYLLABLE = re.compile(r"(?:[zcs]h|[b-df-hj-np-tw-z])?[aeiouv]{1,3}(?:ng?|r)?")  # of pinyin
 _NEGATIONS = frozenset(["不", "没", "没有", "未", "无法", "不能", "不会", "not", "cannot", "can't", "doesn't", "won't"])
 
 
@@ -150,14 +151,21 @@ def _concepts(text: str, pieces: list[Piece], conceiver: Conceiver) -> list[Conc
 
 
 def _respelled(text: str, run: list[Piece], conceiver: Conceiver) -> Concept | None:
+    chinese = is_han(run[0].key)
+    if (
+        any(piece.is_stopword for piece in run)
+        if chinese
+        else not all(_SYLLABLE.fullmatch(one.text) for one in run)
+    ):
+        return None
     vocabulary, whole = conceiver.vocabulary, _merged(text, run)
     if all(map(is_han, whole.key)) and 1 < len(whole.key) == len(whole.text) <= 6:
-        if vocabulary.is_word(whole.key) or any(piece.is_stopword for piece in run):
+        if vocabulary.is_word(whole.key):
             return None
         # A slip changes one character or one short word, and only a known term is worth the guess.
         keys = [key for key in vocabulary.sounding_like(whole.key) if vocabulary.is_term(key)]
         keys = [key for key in keys if any(a == b for a, b in zip(key, whole.key, strict=True))]
-    elif len(run) > 1 and re.fullmatch(r"[a-z]{1,6}(?: [a-z]{1,6})+", whole.text):
+    elif len(run) > 1 and whole.text.count(" ") == len(run) - 1:
         if all(piece.is_stopword or vocabulary.is_term(piece.key) for piece in run):
             return None
         keys = [key for key in vocabulary.spelled(whole.text.replace(" ", "")) if len(key) == len(run)]

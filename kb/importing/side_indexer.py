@@ -12,7 +12,7 @@ from kb.database import Database
 from kb.indexing import Index
 from kb.settings import Settings
 
-_IDLE_SECONDS = 0.05
+_IDLE_SECONDS = 1.0  # small commits leave many segments, and a search pays for each
 
 
 class SideIndexer:
