@@ -152,11 +152,7 @@ def _concepts(text: str, pieces: list[Piece], conceiver: Conceiver) -> list[Conc
 
 def _respelled(text: str, run: list[Piece], conceiver: Conceiver) -> Concept | None:
     chinese = is_han(run[0].key)
-    if (
-        any(piece.is_stopword for piece in run)
-        if chinese
-        else not all(_SYLLABLE.fullmatch(one.text) for one in run)
-    ):
+    if any(piece.is_stopword for piece in run) if chinese else not all(_SYLLABLE.fullmatch(one.text) for one in run):
         return None
     vocabulary, whole = conceiver.vocabulary, _merged(text, run)
     if all(map(is_han, whole.key)) and 1 < len(whole.key) == len(whole.text) <= 6:
