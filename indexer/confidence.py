@@ -8,7 +8,7 @@ import numpy as np
 from indexer.planning import Plan
 from indexer.ranking import Ranked, fitted
 
-LEAST = 0.7  # a wrong answer costs more than none, since the hits are shown either way
+LEAST = 0.5  # higher, and plain questions on a small site go unanswered
 _LEAST_SPECIFIC = 0.4  # below it, words such as 修复 leave many passages equally right
 
 
