@@ -121,7 +121,9 @@ def test_a_bad_backup_changes_nothing(site, articles, tmp_path, spoil):
             with zipfile.ZipFile(path, "w") as archive:
                 archive.writestr("jiehuo-backup.json", '{"format": 2}')
         else:
-            path.write_bytes({"cut": data[:-999], "flip": data[:999] + b"??" + data[1001:], "other": b"hello"}[spoil])
+            # Many bytes, since a change of one or two can unpack to the very same data.
+            flipped = data[:999] + bytes(range(200)) + data[1199:]
+            path.write_bytes({"cut": data[:-999], "flip": flipped, "other": b"hello"}[spoil])
         with pytest.raises(KnowledgeBaseError, match="newer release" if spoil == "newer" else "damaged"):
             restore(site, path, force=True)
         assert base.index.size() == 2
