@@ -22,6 +22,7 @@ def signals(plan: Plan, candidates: list[Candidate], engine_scores: Floats, matc
 
     heading, context = strength[first + HEADING], strength[first + CONTEXT]
     anywhere, whole = best(strength), best(matches.whole)
+    in_text = best(strength * in_body[:, None])
     above = np.maximum(heading, context)
     by_row = strength @ shares
     # How much of a row the question accounts for: a line about this and nothing else beats one that mentions it.
@@ -39,7 +40,7 @@ def signals(plan: Plan, candidates: list[Candidate], engine_scores: Floats, matc
         "engine": engine_scores / (engine_scores.max() or 1),
         "coverage": anywhere @ shares,
         "words found": (anywhere > 0.45).sum(1) / max(len(shares), 1),
-        "in text": best(strength * in_body[:, None]) @ shares,
+        "in text": in_text @ shares,
         "in one sentence": best(np.maximum(strength, above[owner]) @ shares),
         "in one line": best(by_row),
         "line explained": best(np.sqrt(by_row * explained)),
@@ -59,7 +60,7 @@ def signals(plan: Plan, candidates: list[Candidate], engine_scores: Floats, matc
         "answer for a question": has(Trait.UNDER_QUESTION) * plan.asks,
         "accepted": has(Trait.ACCEPTED) * (anywhere @ shares),
         "opposite": ((whole[:, plan.negated] >= 1) & (best(matches.negated) == 0)).any(1).astype(float),
-        "other device": _names_a_rival(plan, candidates, best(strength * in_body[:, None]), heading),
+        "other device": _names_a_rival(plan, candidates, in_text, heading),
     }
 
 

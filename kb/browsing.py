@@ -7,16 +7,15 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from kb.addresses import document_is_visible, reply_is_visible, url_of
 from kb.database import Row
+from kb.faceting import by_facet, is_one_of
 from kb.passage_rows import visible_passages
 from kb.storing import UNDATED
 from kb.tables import documents, facets, passages, replies
 from kb.tallies import tally
 from kb.understanding import Filters, labels_for
-from kb.versions import version_order
 from kb.views import FACETS, Listing, Stats, Summary
 
 MANY = 1500  # matches, past which walking the sort order beats collecting and sorting them all
-_MAX_FACET_VALUES = 40
 _QUESTION_MARK = re.compile(r"^(?:问题?|問題?|Q(?:uestion)?)\s*\d*\s*[:：.、]\s*", re.IGNORECASE)
 SUMMARY_COLUMNS = documents.c[
     "id",
@@ -68,9 +67,7 @@ def matching(filters: Filters, staff: bool, many: bool = False) -> list[ColumnEl
     conditions = [document_is_visible(staff)]
     labelled = facets.alias()
     for labels in labels_for(filters):
-        wanted: ColumnElement[bool] = labelled.c.label.in_(labels)
-        for branch in (one for one in labels if one.startswith("version:")):
-            wanted |= labelled.c.label.startswith(f"{branch}.", autoescape=True)
+        wanted = is_one_of(labelled.c.label, labels)
         ids = select(labelled.c.document_id).where(wanted)
         conditions.append(
             ids.where(labelled.c.document_id == documents.c.id).exists() if many else documents.c.id.in_(ids)
@@ -92,13 +89,7 @@ def _facet_counts(connection: Connection, filters: Filters, staff: bool) -> dict
     conditions = matching(filters, staff)
     counted = select(facets.c.name, func.min(facets.c.value), func.count()).join(documents).where(*conditions)
     rows = connection.execute(counted.group_by(facets.c.label, facets.c.name)).all()
-    counts: dict[str, dict[str, int]] = {}
-    for facet in FACETS:
-        values = sorted(((value, count) for name, value, count in rows if name == facet), key=lambda pair: -pair[1])
-        if facet == "version":
-            values.sort(key=lambda pair: version_order(pair[0]), reverse=True)
-        counts[facet] = dict(values[:_MAX_FACET_VALUES])
-    return counts
+    return by_facet(rows, FACETS)
 
 
 def stats(connection: Connection, staff: bool) -> Stats:

@@ -1,4 +1,4 @@
-"""Other words by which a passage should be found: a duplicate question's title, or what led staff to it."""
+"""Other words by which a passage should be found: staff's wording of an issue, or what led them to it."""
 
 from sqlalchemy import Connection, delete, insert, select
 

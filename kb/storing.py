@@ -19,8 +19,7 @@ from kb import tallies
 from kb.addresses import reply_is_visible
 from kb.community.tables import overlays
 from kb.database import Row
-from kb.inserting import insert_all as insert_all
-from kb.inserting import insert_rows
+from kb.inserting import insert_all, insert_rows
 from kb.issues import syncing
 from kb.records import records
 from kb.tables import aliases, attachments, documents, facets, index_queue, originals, passages, replies

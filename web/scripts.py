@@ -1,13 +1,13 @@
 """Show content in the reader's own Chinese script, if they ask for it. Code and editable text stay as written."""
 
 from datetime import timedelta
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from flask import Flask, Response, request
-from opencc import OpenCC
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from indexer.folding import language_of
+from indexer.scripts import converter
 
 PARAMETER = COOKIE = "script"
 AS_WRITTEN = "original"
@@ -55,12 +55,7 @@ def _convert_within(element: LexborNode, script: str) -> None:
             pending.extend(node.iter(include_text=True))
 
 
-@cache
-def _converter(script: str) -> OpenCC:
-    return OpenCC(_CONVERSIONS[script])
-
-
 @lru_cache(4096)
 def _converted(text: str, script: str) -> str:
     # Traditional text has its own 干 and 后, which a second conversion would spoil.
-    return text if script == language_of(text) == "zh-Hant" else _converter(script).convert(text)
+    return text if script == language_of(text) == "zh-Hant" else converter(_CONVERSIONS[script]).convert(text)

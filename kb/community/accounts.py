@@ -9,7 +9,6 @@ from typing import Any
 from sqlalchemy import Connection, delete, select, update
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from kb import storing
 from kb.base import KnowledgeBase
 from kb.community import audit, options, people, tokens
 from kb.community import tables as community
@@ -17,6 +16,7 @@ from kb.community.people import ROLES, Role, User, name_key, require
 from kb.community.refusals import Conflict, Forbidden, Invalid, clean, one_line, within
 from kb.community.tables import users
 from kb.database import now
+from kb.inserting import insert_all
 from kb.tables import documents, replies
 
 NAME = r"\w[\w.-]{0,38}\w"
@@ -43,7 +43,7 @@ def _insert(connection: Connection, name: str, role: str, **values: Any) -> User
     if people.find(connection, users.c.name_key == name_key(name)):
         raise Conflict("That name is taken.")
     values |= {"name": name, "name_key": name_key(name), "role": role, "joined": now(), "wants_mail": True}
-    storing.insert_all(connection, users, [values])
+    insert_all(connection, users, [values])
     return people.named(connection, name)
 
 

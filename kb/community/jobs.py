@@ -13,7 +13,7 @@ from typing import IO, Any, Literal
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from kb import site_words, storing
+from kb import site_words
 from kb.base import KnowledgeBase
 from kb.community import audit
 from kb.community.people import User, require
@@ -21,6 +21,7 @@ from kb.community.refusals import Conflict, Invalid, one_line
 from kb.community.tables import job_chunks, jobs
 from kb.database import now
 from kb.errors import KnowledgeBaseError, NotFound
+from kb.inserting import insert_all
 
 MAX_IMPORT_BYTES = 512 * 2**20
 ABANDONED = timedelta(seconds=60)  # without a heartbeat
@@ -44,9 +45,7 @@ _JOBS = select(*(jobs.c[name] for name in Job.__slots__))
 
 
 def _add(connection: Connection, kind: str, arguments: dict[str, Any], state: str = "queued") -> int:
-    return storing.insert_all(
-        connection, jobs, [{"kind": kind, "state": state, "arguments": arguments, "created": now()}]
-    )[0]
+    return insert_all(connection, jobs, [{"kind": kind, "state": state, "arguments": arguments, "created": now()}])[0]
 
 
 def _set(base: KnowledgeBase, job_id: int, **values: Any) -> None:

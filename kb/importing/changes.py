@@ -14,6 +14,7 @@ from corpus.preparing import prepare
 from kb import storing
 from kb.database import Row
 from kb.importing.report import ImportReport
+from kb.inserting import insert_all
 from kb.records import records
 from kb.storing import Edition
 from kb.tables import documents, import_changes, sources
@@ -113,7 +114,7 @@ def withdraw(connection: Connection, ids: Sequence[int], cause: str, run: int | 
 def _source_id(connection: Connection, name: str) -> int:
     if found := connection.scalar(select(sources.c.id).where(sources.c.name == name)):
         return int(found)
-    return storing.insert_all(connection, sources, [{"name": name}])[0]
+    return insert_all(connection, sources, [{"name": name}])[0]
 
 
 def _remember(connection: Connection, ids: Sequence[int], run: int, *, whole: bool) -> None:

@@ -13,6 +13,7 @@ from kb.database import Database, now
 from kb.errors import KnowledgeBaseError, NotFound
 from kb.importing import changes
 from kb.importing.report import ImportReport
+from kb.inserting import insert_all
 from kb.tables import documents, import_changes, import_runs
 
 _BATCH = 1000
@@ -31,9 +32,7 @@ class Run:
 
 def start(database: Database, command: str) -> int:
     with database.write() as connection:
-        return storing.insert_all(
-            connection, import_runs, [{"command": command, "state": "running", "started": now()}]
-        )[0]
+        return insert_all(connection, import_runs, [{"command": command, "state": "running", "started": now()}])[0]
 
 
 def unfinished(database: Database, command: str) -> int | None:

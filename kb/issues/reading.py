@@ -12,6 +12,7 @@ from kb import versions
 from kb.addresses import document_is_visible, url_of
 from kb.database import Row
 from kb.errors import NotFound
+from kb.faceting import by_facet, is_one_of
 from kb.issues.tables import issue_labels, issues, mentions, proposals
 from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Mention, Proposal, Release
 from kb.tables import documents, facets, passages
@@ -20,7 +21,6 @@ from kb.views import YourVersion
 
 # At the end of a link's path only: a site's host or prefix may be kb-1 too.
 REFERENCE = re.compile(r"^\s*(?:[^?#]*/)?KB-(\d{1,9})/?(?:[?#].*)?\s*$", re.IGNORECASE | re.ASCII)
-_MAX_FACET_VALUES = 40
 _MAX_BRANCHES = 12
 _FIELDS = "symptom status product component devices affected_versions fixed_in cause workaround upstream".split()
 
@@ -89,9 +89,7 @@ def matching(filters: Filters, staff: bool) -> list[ColumnElement[bool]]:
     labelled = issue_labels.alias()
     for name, values in filters.items():
         if labels := [label(name, value.lstrip("vV") if name == "version" else value) for value in values if value]:
-            wanted: ColumnElement[bool] = labelled.c.label.in_(labels)
-            for branch in labels if name == "version" else ():
-                wanted |= labelled.c.label.startswith(f"{branch}.", autoescape=True)
+            wanted = is_one_of(labelled.c.label, labels)
             seen = labelled.c.for_staff if staff else labelled.c.for_public
             conditions.append(issues.c.id.in_(select(labelled.c.issue_id).where(wanted, seen)))
     return conditions
@@ -111,12 +109,7 @@ def listing(connection: Connection, filters: Filters, limit: int, offset: int, s
     if conditions[1:]:
         counted = counted.join(issues).where(*conditions)
     rows = connection.execute(counted.group_by(issue_labels.c.label, issue_labels.c.name)).all()
-    counts = {}
-    for facet in ISSUE_FACETS:
-        values = sorted(((value, count) for name, value, count in rows if name == facet), key=lambda pair: -pair[1])
-        if facet == "version":
-            values.sort(key=lambda pair: versions.version_order(pair[0]), reverse=True)
-        counts[facet] = dict(values[:_MAX_FACET_VALUES])
+    counts = by_facet(rows, ISSUE_FACETS)
     return IssueListing(
         [as_issue(row, staff) for row in connection.execute(newest)], sum(counts["status"].values()), counts
     )
