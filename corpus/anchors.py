@@ -35,10 +35,12 @@ def heading_anchor(text: str) -> str:
     return "h-" + re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")[:80]
 
 
+def text_anchor(text: str) -> str:
+    return "p-" + blake2b(text.encode(), digest_size=4).hexdigest()
+
+
 def _name(block: Block) -> str:
-    if block.role == "heading":
-        return heading_anchor(block.text)
-    return "p-" + blake2b(block.text.encode(), digest_size=4).hexdigest()
+    return heading_anchor(block.text) if block.role == "heading" else text_anchor(block.text)
 
 
 def _inherit(blocks: list[Block], free: list[Block], key: Callable[[Block], Hashable]) -> list[Block]:

@@ -12,10 +12,10 @@ Cell = tuple[str, str]  # column name (empty without a header), value
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _CONTAINERS = frozenset({"div", "section", "details", "figure"})
-_QUESTION = re.compile(r"(?:Q ?\d*|问题?|問題?) ?\d* ?[:：.、]", re.IGNORECASE)
+QUESTION_MARK = re.compile(r"(?:Q ?\d*|问题?|問題?) ?\d* ?[:：.、]", re.IGNORECASE)
 _NEW_LINE = r"(?:<br>\n?|\n)"
 _ANSWER_LINE = re.compile(rf"{_NEW_LINE}(?=(?:<strong>|<b>)?(?:A ?\d*|答[案复覆]?|回答) ?[:：])")
-_QUESTION_LINE = re.compile(rf"{_NEW_LINE}(?=(?:<strong>|<b>)?{_QUESTION.pattern})")
+_QUESTION_LINE = re.compile(rf"{_NEW_LINE}(?=(?:<strong>|<b>)?{QUESTION_MARK.pattern})")
 _PARAGRAPH = re.compile(r"<p>(?:(?!</?p>).)*+</p>", re.DOTALL)
 _ORDINAL = re.compile(r"\d+[.、)）]?")
 _SHORT_LIST = 300  # characters; a shorter list in prose is one thought
@@ -39,12 +39,13 @@ class Block:
 
 def with_questions_apart(html: str) -> str:
     """An FAQ is often typed with "Q:" and "A:" lines and no blank ones, which makes it one paragraph."""
+    has_lines = "<br>" in html or "\n" in html[:-1]
+    return _PARAGRAPH.sub(_parted, html) if has_lines and _ANSWER_LINE.search(html) else html
 
-    def parted(paragraph: re.Match[str]) -> str:
-        text, answers = _ANSWER_LINE.subn("</p><p>", paragraph[0])
-        return _QUESTION_LINE.sub("</p><p>", text) if answers else text
 
-    return _PARAGRAPH.sub(parted, html) if _ANSWER_LINE.search(html) else html
+def _parted(paragraph: re.Match[str]) -> str:
+    text, answers = _ANSWER_LINE.subn("</p><p>", paragraph[0])
+    return _QUESTION_LINE.sub("</p><p>", text) if answers else text
 
 
 def find_blocks(body: LexborNode, itemised: bool) -> list[Block]:
@@ -182,7 +183,7 @@ def _acts_as_heading(paragraph: LexborNode, text: str) -> bool:
     """A question in an FAQ, or a line that is all bold."""
     if "\n" in text or paragraph.next is None:
         return False
-    if len(text) <= _MAX_QUESTION and _QUESTION.match(text):  # these often quote a whole error message
+    if len(text) <= _MAX_QUESTION and QUESTION_MARK.match(text):  # these often quote a whole error message
         return True
     if len(text) > 150:
         return False

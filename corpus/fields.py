@@ -2,131 +2,124 @@
 
 import re
 from base64 import b64decode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from corpus.dates import parse_date
 from corpus.model import Attachment, Comment, Document, Kind, Reply, Unreadable
 
-T = TypeVar("T", bound=str)
+Reader = Callable[[str, Any], Any]  # of a field's name and value
 
 
-class _Fields:
-    def __init__(self, values: object) -> None:
-        if not isinstance(values, Mapping):
-            raise Unreadable("expected an object with named fields")
-        self._values = {str(name).lower(): value for name, value in values.items() if value not in (None, "")}
+def _read(values: object, readers: Mapping[str, Reader], **defaults: Any) -> dict[str, Any]:
+    """The fields that are known and not blank, whatever their letter case."""
+    if not isinstance(values, dict):
+        raise Unreadable("expected an object with named fields")
+    for key, value in values.items():
+        if value is not None and value != "" and (read := readers.get(name := str(key).lower())):
+            defaults[name] = read(name, value)
+    return defaults
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._values
 
-    def text(self, name: str) -> str | None:
-        if (value := self._values.get(name)) is None or isinstance(value, str):
-            return value
-        if isinstance(value, list | dict | bool):
-            raise Unreadable(f'"{name}" must be text')
-        return str(value)
+def _text(name: str, value: Any) -> str:
+    if isinstance(value, (list, dict, bool)):
+        raise Unreadable(f'"{name}" must be text')
+    return str(value)
 
-    def choice(self, name: str, *allowed: T) -> T | None:
-        if name not in self._values:
-            return None
-        value = re.sub(r"[ -]", "_", str(self._values[name]).strip().lower())
-        if value not in allowed:
+
+def _choice(*allowed: str) -> Reader:
+    def read(name: str, value: Any) -> str:
+        if (word := re.sub(r"[ -]", "_", str(value).strip().lower())) not in allowed:
             raise Unreadable(f'"{name}" must be one of {", ".join(allowed)}')
-        return allowed[allowed.index(value)]
+        return allowed[allowed.index(word)]
 
-    def words(self, name: str) -> list[str]:
-        if (value := self._values.get(name)) is None:
-            return []
-        items = value if isinstance(value, list | dict) else re.split("[,，、;；]", str(value))
-        names = (item.get("name") if isinstance(item, dict) else item for item in items)
-        return [word for name in names if isinstance(name, str | int | float) and (word := str(name).strip())]
+    return read
 
-    def texts(self, name: str) -> list[str]:
-        value = self._values.get(name, [])
-        return [str(item) for item in (value if isinstance(value, list) else [value])]
 
-    def attachment(self) -> Attachment:
-        try:
-            data = b64decode(self.text("data") or "", validate=True)
-        except ValueError:
-            raise Unreadable('an attachment\'s "data" must be Base64') from None
-        return Attachment(self.text("reference") or "", self.text("name") or "file", data)
+def _flag(name: str, value: Any) -> bool:
+    return _choice("true", "false")(name, value) == "true"
 
-    def number(self, name: str) -> int:
-        value = (self.text(name) or "0").removesuffix(".0")  # as pandas writes a column with gaps
-        if not re.fullmatch(r"-?\d{1,9}", value):
-            raise Unreadable(f'"{name}" must be a whole number')
-        return int(value)
 
-    def flag(self, name: str) -> bool:
-        return self.choice(name, "true", "false") == "true"
+def _words(name: str, value: Any) -> list[str]:
+    items = value if isinstance(value, list | dict) else re.split("[,，、;；]", str(value))
+    names = (item.get("name") if isinstance(item, dict) else item for item in items)
+    return [word for one in names if isinstance(one, str | int | float) and (word := str(one).strip())]
 
-    def date(self) -> datetime | None:
-        if "date" not in self._values:
-            return None
-        if not (moment := parse_date(self._values["date"])):
-            raise Unreadable('"date" is not a date; write it as 2024-03-31')
-        return moment
 
-    def each(self, name: str) -> list["_Fields"]:
-        value = self._values.get(name, [])
-        if not isinstance(value, list):
-            raise Unreadable(f'"{name}" must be a list')
-        return [_Fields(item) for item in value]
+def _texts(name: str, value: Any) -> list[str]:
+    return [str(item) for item in (value if isinstance(value, list) else [value])]
 
-    def comments(self) -> list[Comment]:
-        return [Comment(one.text("text") or "", one.text("author"), one.date()) for one in self.each("comments")]
+
+def _number(name: str, value: Any) -> int:
+    digits = _text(name, value).removesuffix(".0")  # as pandas writes a column with gaps
+    if not re.fullmatch(r"-?\d{1,9}", digits):
+        raise Unreadable(f'"{name}" must be a whole number')
+    return int(digits)
+
+
+def _date(name: str, value: Any) -> datetime:
+    if not (moment := parse_date(value)):
+        raise Unreadable(f'"{name}" is not a date; write it as 2024-03-31')
+    return moment
+
+
+def _bytes(name: str, value: Any) -> bytes:
+    try:
+        return b64decode(_text(name, value), validate=True)
+    except ValueError:
+        raise Unreadable(f'an attachment\'s "{name}" must be Base64') from None
+
+
+def _list(name: str, value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise Unreadable(f'"{name}" must be a list')
+    return value
+
+
+def _comments(name: str, value: Any) -> list[Comment]:
+    readers: dict[str, Reader] = {"text": _text, "author": _text, "date": _date}
+    return [Comment(**_read(one, readers, text="")) for one in _list(name, value)]
+
+
+def _attachments(name: str, value: Any) -> list[Attachment]:
+    readers: dict[str, Reader] = {"reference": _text, "name": _text, "data": _bytes}
+    return [Attachment(**_read(one, readers, reference="", name="file", data=b"")) for one in _list(name, value)]
+
+
+def _replies(name: str, value: Any) -> list[Reply]:
+    replies = [Reply(**_read(one, _REPLY, id=str(n), body="")) for n, one in enumerate(_list(name, value), 1)]
+    if len({reply.id for reply in replies}) < len(replies):
+        raise Unreadable('two replies have the same "id"')
+    return replies
+
+
+_POST: dict[str, Reader] = {
+    **dict.fromkeys(["id", "body", "author"], _text),
+    "markup": _choice("markdown", "html"),
+    "visibility": _choice("public", "staff"),
+    "date": _date,
+    "votes": _number,
+    "comments": _comments,
+}
+_REPLY: dict[str, Reader] = {**_POST, "accepted": _flag, "parent": _text}
+_DOCUMENT: dict[str, Reader] = {
+    **_POST,
+    **dict.fromkeys("title site product version category url license duplicate_of original".split(), _text),
+    **dict.fromkeys(["tags", "affected_versions", "fixed_versions"], _words),
+    "kind": _choice(*Kind),
+    "state": _choice("open", "closed", "fixed"),
+    "old_paths": _texts,
+    "attachments": _attachments,
+    "replies": _replies,
+}
 
 
 def document_from(values: Any) -> Document:
-    fields = _Fields(values)
-    if missing := {"title", "body"} - {str(name).lower() for name in values}:
-        raise Unreadable(f'"{max(missing)}" is missing')
-    replies = [_reply(reply, number) for number, reply in enumerate(fields.each("replies"), 1)]
-    if len({reply.id for reply in replies}) < len(replies):
-        raise Unreadable('two replies have the same "id"')
-    return Document(
-        title=fields.text("title") or "",
-        body=fields.text("body") or "",
-        markup="html" if fields.choice("markup", "markdown", "html") == "html" else "markdown",
-        id=fields.text("id"),
-        site=fields.text("site"),
-        kind=fields.choice("kind", *Kind),
-        product=fields.text("product"),
-        version=fields.text("version"),
-        date=fields.date(),
-        author=fields.text("author"),
-        tags=fields.words("tags"),
-        category=fields.text("category"),
-        url=fields.text("url"),
-        license=fields.text("license"),
-        visibility="staff" if fields.choice("visibility", "public", "staff") == "staff" else "public",
-        visibility_is_stated="visibility" in fields,
-        votes=fields.number("votes"),
-        state=cast(Any, fields.choice("state", "open", "closed", "fixed")),
-        affected_versions=fields.words("affected_versions"),
-        fixed_versions=fields.words("fixed_versions"),
-        duplicate_of=fields.text("duplicate_of"),
-        old_paths=fields.texts("old_paths"),
-        attachments=[one.attachment() for one in fields.each("attachments")],
-        original=fields.text("original"),
-        comments=fields.comments(),
-        replies=replies,
-    )
-
-
-def _reply(fields: _Fields, number: int) -> Reply:
-    return Reply(
-        id=fields.text("id") or str(number),
-        body=fields.text("body") or "",
-        markup="html" if fields.choice("markup", "markdown", "html") == "html" else "markdown",
-        author=fields.text("author"),
-        date=fields.date(),
-        accepted=fields.flag("accepted"),
-        votes=fields.number("votes"),
-        parent=fields.text("parent"),
-        visibility="staff" if fields.choice("visibility", "public", "staff") == "staff" else "public",
-        comments=fields.comments(),
-    )
+    fields = _read(values, _DOCUMENT)
+    for name in ("title", "body"):
+        if name not in fields:
+            if name not in {str(key).lower() for key in values}:
+                raise Unreadable(f'"{name}" is missing')
+            fields[name] = ""
+    return Document(**fields, visibility_is_stated="visibility" in fields)

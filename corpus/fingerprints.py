@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from hashlib import blake2b
 
-_TRAILER = re.compile(r"(?<![\w@])@[\w-]+|\(?(?:[a-z][a-z/-]{0,40})?#\d+\)?|\([a-z]{2,10}-\d{3,9}\)")
-_WORDING = re.compile(r"^(?:修[复復]了?|fix(?:e[sd])?)|(?:的?[问問][题題])$")
+_TRAILER = re.compile(r"(?=[@(#a-z])(?:(?<![\w@])@[\w-]+|\(?(?:[a-z][a-z/-]{0,40}+)?#\d+\)?|\([a-z]{2,10}-\d{3,9}\))")
+_PUNCTUATION = re.compile(r"[^\w+<>=.]+|_|\.(?!\d)")
+_OPENING = re.compile("修[复復]了?|fix(?:e[sd])?")
+_ENDING = re.compile("的?[问問][题題]$")
 
 
 def without_trailer(text: str) -> str:
@@ -13,10 +16,12 @@ def without_trailer(text: str) -> str:
     return re.sub(r"(?:\s+(?:#\d+|@[\w-]+)){1,30}$", "", text)
 
 
+@lru_cache(1024)  # an item is flattened for its passage, and again for its issue
 def flattened(text: str) -> str:
     """The same whatever the punctuation, credits and ticket numbers."""
-    plain = _TRAILER.sub("", unicodedata.normalize("NFKC", text).lower())
-    return _WORDING.sub("", re.sub(r"[^\w+<>=.]+|_|\.(?!\d)", "", plain))
+    plain = _PUNCTUATION.sub("", _TRAILER.sub("", unicodedata.normalize("NFKC", text).lower()))
+    start = found.end() if (found := _OPENING.match(plain)) else 0
+    return plain[start : found.start() if (found := _ENDING.search(plain, max(start, len(plain) - 3))) else None]
 
 
 def fingerprint(text: str, *context: str) -> str:

@@ -1,6 +1,7 @@
 """Tell a document's kind from its title and headings, where its format doesn't say."""
 
 import re
+from functools import lru_cache
 
 from corpus import release_notes
 from corpus.model import Document, ItemClass, Kind
@@ -21,16 +22,24 @@ def kind_of(document: Document, headings: list[str], lead: str) -> Kind:
         return document.kind
     if document.replies:
         return Kind.THREAD
-    title, lowered = document.title, document.title.lower()
-    for kind, pattern in _BY_TITLE:
-        if pattern.search(lowered):
-            return kind
+    if kind := _by_title(document.title) or (headings and _by_headings(document, headings)):
+        return kind
+    return Kind.ENCYCLOPEDIA if ("文名" in lead or "百科" in lead) and _ENCYCLOPEDIA.search(lead) else Kind.ARTICLE
+
+
+@lru_cache(64)  # the records cut from one page share its title
+def _by_title(title: str) -> Kind | None:
+    lowered = title.lower()
+    return next((kind for kind, pattern in _BY_TITLE if pattern.search(lowered)), None)
+
+
+def _by_headings(document: Document, headings: list[str]) -> Kind | None:
     questions = sum(heading.endswith(("?", "？")) for heading in headings)
     if questions >= 2 and questions * 2 >= len(headings):
         return Kind.FAQ
-    versioned = headings and (document.version or release_notes.VERSION.search(" ".join([title, *headings[:2]])))
+    versioned = document.version or release_notes.VERSION.search(" ".join([document.title, *headings[:2]]))
     if versioned and any(release_notes.class_by_heading((heading,)) is ItemClass.FIX for heading in headings):
         return Kind.RELEASE_NOTE
     if len(headings) <= 8 and any(map(_SYMPTOM.search, headings)) and any(map(_REMEDY.search, headings)):
         return Kind.KNOWN_ISSUE
-    return Kind.ENCYCLOPEDIA if _ENCYCLOPEDIA.search(lead) else Kind.ARTICLE
+    return None

@@ -22,6 +22,8 @@ _DROPPED = set("article aside big center col colgroup font footer header main na
 _AS_TEXT = frozenset("iframe noembed noframes plaintext script style textarea title xmp".split())
 _TAG = re.compile(r"<(/?([A-Za-z][\w:-]*))")
 _WRAPPER = re.compile(r"</[A-Za-z][\w:-]*")
+# Most posts are plain paragraphs, in which the cleaner would find nothing to do.
+_PLAIN_PARAGRAPHS = re.compile(r"(?:<p>(?:[^<>&\0\r\xa0]++|&(?:amp|lt|gt|quot);)*+</p>\n?)++")
 _CONTAINERS = frozenset("div blockquote ul ol table section details dl figure".split())
 _NEED_NO_END = frozenset(
     "area base br col dd dt embed hr img input li link meta option p param source tbody td th thead tr wbr".split()
@@ -57,6 +59,8 @@ def to_html(body: str, markup: Markup) -> str:
     if markup == "markdown":
         html = comrak.render_markdown(body, extension_options=_extensions, render_options=_rendering)
         body = _keep_placeholders(html) if "<" in body else html
+    if _PLAIN_PARAGRAPHS.fullmatch(body):
+        return body.replace("&quot;", '"')
     _check_depth(body)
     return _cleaner.clean(body)
 

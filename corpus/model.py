@@ -46,7 +46,7 @@ class Attachment:
     data: bytes
 
 
-@dataclass(slots=True)
+@dataclass
 class Reply:
     id: str
     body: str
@@ -60,7 +60,7 @@ class Reply:
     comments: list[Comment] = field(default_factory=list)
 
 
-@dataclass(slots=True)
+@dataclass  # without slots, which orjson takes five times as long to write
 class Document:
     """A thread, issue, article or release note. Dates are UTC, without a zone."""
 

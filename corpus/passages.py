@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from html import unescape
 
-from corpus.anchors import assign_anchors
-from corpus.blocks import Block, Cell, find_blocks, with_questions_apart
+from corpus.anchors import assign_anchors, text_anchor
+from corpus.blocks import QUESTION_MARK, Block, Cell, find_blocks, with_questions_apart
 from corpus.markup import body_of
 from corpus.model import ItemClass
 
@@ -31,7 +32,19 @@ class Passage:
 
 def split(html: str, *, itemised: bool, earlier_html: str = "", prefix: str = "") -> tuple[str, list[Passage]]:
     """Sanitised HTML with an anchor on every block, and its passages. Anchors carry over from `earlier_html`."""
-    body = body_of(with_questions_apart(html))
+    html = with_questions_apart(html)
+    # Most posts are one plain paragraph, which needs no parser.
+    inside, _, rest = html.removeprefix("<p>").partition("<")
+    if not earlier_html and rest in ("/p>", "/p>\n") and html.startswith("<p>") and "\r" not in inside:
+        text = " ".join(unescape(inside).split())
+        if 0 < len(text) <= MAX_PASSAGE and not QUESTION_MARK.match(text):
+            anchor = prefix + text_anchor(text)
+            return f'<p id="{anchor}"{html[2:]}', [Passage(anchor, (), text, None, True)]
+    return _split_parsed(html, itemised, earlier_html, prefix)
+
+
+def _split_parsed(html: str, itemised: bool, earlier_html: str, prefix: str) -> tuple[str, list[Passage]]:
+    body = body_of(html)
     blocks = find_blocks(body, itemised)
     earlier = find_blocks(body_of(earlier_html), itemised) if earlier_html else []
     for block in earlier:

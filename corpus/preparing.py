@@ -79,7 +79,7 @@ def _opening(document: Document) -> tuple[str, Kind]:
     is_page = document.markup == "markdown" and document.kind is not Kind.THREAD and not document.replies
     body = without_directives(document.body) if is_page else document.body
     html = to_html(body, document.markup) + _comments(document.comments)
-    headings = [unescape(_TAG.sub("", heading)).strip() for heading in _HEADING.findall(html)]
+    headings = [unescape(_TAG.sub("", heading)).strip() for heading in _HEADING.findall(html)] if "<h" in html else []
     return html, kind_of(document, headings, html[:3000])
 
 
@@ -98,6 +98,8 @@ def _read_release(prepared: Prepared, file: str) -> None:
 
 
 def _comments(comments: list[Comment]) -> str:
+    if not comments:
+        return ""
     return "".join(
         f'<blockquote class="comment">{to_html(comment.text, "markdown")}'
         + (f"<small>— {escape(comment.author)}</small>" if comment.author else "")

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from corpus.dates import DATE, find_date
@@ -18,6 +19,7 @@ VERSION = re.compile(
     r"(?<![\d.])(?:(?<![A-Za-z])[vV]|(?<![A-Za-z]))(\d+(?:\.\d+){1,3})"
     r"(?:[ .-]?((?i:alpha|beta|rc))[ .]?(\d+)?)?(?![\d.]\d)"
 )
+_STATED_VERSION = re.compile(rf"(?:版本[号號]?|[Vv]ersion)\s*[:：]\s*{VERSION.pattern}")
 _NUMBERING = re.compile(r"^\d{1,2}(?:\.\d{1,2})*[.、]?\s+(?=[^\s(（\d-])")
 _NOT_A_PRODUCT = re.compile(
     r"(?i)releases?|notes?|docs?|versions?|changelogs?|版本|文[档檔]|in|src|content|en|cn|zh|(?:en|zh)[_-][a-z]{2,4}"
@@ -57,21 +59,28 @@ class Release:
 
 def identify(title: str, lead: str, file: str) -> Release:
     """From the title and the opening text; a title that names no product leaves that to the folder."""
-    named = VERSION.search(title)
-    version = _spelled(named) if named else None
-    in_lead = [_spelled(found) for found in VERSION.finditer(DATE.sub("", f"{lead}\n{PurePosixPath(file).stem}"))]
+    product, version = _named(title, file)
     if version:
         # "2.4" in the title, "2.4.136" in the text or the file's name
         number, _, stage = version.partition("-")
-        fuller = (one for one in in_lead if one.startswith(f"{number}.") and one.partition("-")[2] == stage)
-        version = next(fuller, version)
-    elif stated := re.search(rf"(?:版本[号號]?|[Vv]ersion)\s*[:：]\s*{VERSION.pattern}", lead):
+        if f"{number}." in lead or f"{number}." in file:
+            others = map(_spelled, VERSION.finditer(DATE.sub("", f"{lead}\n{PurePosixPath(file).stem}")))
+            fuller = (one for one in others if one.startswith(f"{number}.") and one.partition("-")[2] == stage)
+            version = next(fuller, version)
+    elif stated := _STATED_VERSION.search(lead):
         version = _spelled(stated)
+    return Release(product, version, find_date(f"{title}\n{lead}"))
+
+
+@lru_cache(64)  # the records cut from one page share its title
+def _named(title: str, file: str) -> tuple[str | None, str | None]:
+    """The product and the version."""
+    named = VERSION.search(title)
     name = TITLE.sub("", title[: named.start()] if named else title)
     name = re.sub(r"(?i)^\s*(?:in|for)\s|\s(?:version|release)\s*$|版本\s*$", "", name).strip(" -–—:：[(（【】")
     folders = reversed(PurePosixPath(file).parent.parts)
     product = next((one for one in (name, *folders) if not _NOT_A_PRODUCT.fullmatch(TITLE.sub("", one))), None)
-    return Release(product, version, find_date(f"{title}\n{lead}"))
+    return product, _spelled(named) if named else None
 
 
 def _spelled(found: re.Match[str]) -> str:

@@ -17,7 +17,7 @@ _MAX_LINE = 2000
 
 
 def without_directives(markdown: str) -> str:
-    if not _ANY.search(markdown):
+    if not (("{" in markdown or ":::" in markdown or "[" in markdown) and _ANY.search(markdown)):
         return markdown
     lines, fence = [], ""
     for line in markdown.split("\n"):

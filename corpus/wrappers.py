@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from corpus.files import File
+from corpus.model import Unreadable
 
 _MAX_CAPTION = 400  # characters; with more prose than this, the data is a document's example
 
@@ -16,7 +17,8 @@ _PREAMBLE = re.compile(
     )\s*+)++(?=[\[{]\s*[\[{"']|<[?\w])""",
     re.VERBOSE | re.DOTALL,
 )
-_CAPTION = re.compile(r"""(?:[^\n]{0,200}\n){0,8}?(?:(?P<fence>```|~~~)|(?<=\n)(?=\[\s*\{\s*"|\{\s*"))""")
+_DATA = r'(?:\[\s*)?\{\s*"'
+_CAPTION = re.compile(rf"(?!{_DATA})(?:[^\n]{{0,200}}\n){{0,8}}?(?:(?P<fence>```|~~~)|(?<=\n)(?={_DATA}))")
 _FENCED = re.compile(r"^(```+|~~~+)[^\n`]*\n(.*?)(?:^\1[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _MHTML = re.compile(r"From: .{0,5}Saved by |(?:.+\n){0,9}Snapshot-Content-Location:")
 
@@ -31,7 +33,10 @@ def unwrapped(file: File) -> Content | None:
         return Content(replace(file, opener=lambda: io.BytesIO(_page(file))), False)
     if not (_PREAMBLE.match(file.head) or _CAPTION.match(file.head)):
         return None
-    content, caption = _split(file.text())
+    try:
+        content, caption = _split(file.text())
+    except Unreadable:  # too large to have been pasted; its own reader may stream it
+        return None
     if not content.strip() or len(caption) > min(_MAX_CAPTION, len(content) / 4):
         return None
     # Taken out afresh each time, so that files which wait to be joined hold no text.

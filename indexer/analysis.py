@@ -9,25 +9,27 @@ and whatever the segmenter cut differently.
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from threading import Lock
 from typing import Any, NamedTuple
 
-import rjieba
 import Stemmer
 
 from indexer.folding import HAN, fold
 
-VERSION = 4  # raise it when terms change, so that indexes rebuild
+VERSION = 5  # raise it when terms change, so that indexes rebuild
 MAX_WORD = 64
 MAX_SENTENCE = 120
 
-_LETTER = rf"[^\W_{HAN}]"
-_RUN = rf"[vV]?\d+(?:\.\d+)+|{_LETTER}+(?:(?<=[A-Za-z])(?:\+\+|(?<![A-Za-z]{{2}})#|'[a-z]{{1,2}}\b)|(?<=\d)\+\+)?"
+# Unicode's classes are slow to test, so the usual characters are named first.
+_LETTER = rf"[^\0-/:-@\[-`{{-\x7f，。、{HAN}\W]"
+_SUFFIX = r"\+(?<=[A-Za-z\d]\+)\+|#(?<=[A-Za-z]#)(?<![A-Za-z]{2}#)|'(?<=[A-Za-z]')[a-z]{1,2}\b"  # C++, C#, can't
+_WORD = rf"{_LETTER}[A-Za-z0-9]*+{_LETTER}*+(?:{_SUFFIX}|)"
+_RUN = rf"[vV]?\d++(?:\.\d++)++|{_WORD}"
 _LATIN_RUN = re.compile(_RUN)
-# A stretch is Latin runs with nothing but a space or a joining mark between them.
-_LATIN_STRETCH = re.compile(rf"(?:{_RUN})(?:(?:[ ./-]|_+|::)(?:{_RUN}))*")
-_STRETCH = re.compile(rf"([{HAN}]+)|({_LATIN_STRETCH.pattern})")
+# A stretch is Latin words with nothing but a space or a joining mark between them.
+_LATIN_STRETCH = re.compile(rf"{_WORD}(?:(?:[ ./-]|_++|::){_WORD})*+")
+_STRETCH = re.compile(rf"([{HAN}]++)|({_LATIN_STRETCH.pattern})")
 _TOKEN = re.compile(rf"[{HAN}]+|{_RUN}")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
@@ -46,10 +48,9 @@ class Token(NamedTuple):
     end: int
 
 
-class Analysed(NamedTuple):
-    tokens: list[str]
-    words: list[str]
-    atoms: list[str]
+# A sentence as rescoring reads it (its tokens, a tab, its other words); its words, its atoms and its Chinese runs,
+# each joined by spaces; and its length in words. A plain tuple, since an import makes millions.
+Analysed = tuple[str, str, str, str, int]
 
 
 @lru_cache(2**14)
@@ -57,7 +58,7 @@ def is_han(text: str) -> bool:
     return _IS_HAN.match(text) is not None
 
 
-@lru_cache(2**17)
+@lru_cache(2**16)
 def stem(run: str) -> str:
     word = run.lower()[:MAX_WORD]
     if not word.replace("'", "").isalpha():
@@ -80,7 +81,6 @@ def atoms_of(key: str) -> list[str]:
     return [atom for token in key.split() for atom in (token if is_han(token) else [token])]
 
 
-@lru_cache(2**16)
 def name_parts(run: str) -> list[str]:
     """StreamSync → Stream, Sync; resnet50 → resnet, 50. A short code such as i20 stays whole."""
     parts = _PART.findall(run)
@@ -100,24 +100,35 @@ def latin_stretches(folded: str) -> Iterator[re.Match[str]]:
     return _LATIN_STRETCH.finditer(folded)
 
 
-@lru_cache(2**16)
-def latin_terms(stretch: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The stems of a stretch, and its other terms: parts, joins and the branches of a version."""
+@lru_cache(2**15)
+def run_terms(run: str) -> tuple[str, ...]:
+    """Besides its stem: the parts of a name, or the branches of a version."""
+    if parts := name_parts(run):
+        joins = map(joined, itertools.pairwise(parts)) if len(parts) > 2 else ()
+        return (*[stem(part) for part in parts if len(part) > 1], *joins)
+    if "." in run and (version := _VERSION.fullmatch(run.lower())):
+        numbers = version[1].split(".")[:6]
+        return tuple(".".join(numbers[:size]) for size in range(2, len(numbers)))
+    return ()
+
+
+@lru_cache(2**15)
+def _latin_terms(stretch: str) -> tuple[str, list[str], int]:
+    """A stretch's stems, its other terms, and how many there are in all."""
     runs = _LATIN_RUN.findall(stretch)
     others: list[str] = []
+    before = ""
     for run in runs:
-        if parts := name_parts(run):
-            others += [stem(part) for part in parts if len(part) > 1]
-            others += map(joined, itertools.pairwise(parts)) if len(parts) > 2 else ()
-        elif "." in run and (version := _VERSION.fullmatch(run.lower())):
-            numbers = version[1].split(".")[:6]
-            others += [".".join(numbers[:size]) for size in range(2, len(numbers))]
-    for pair in itertools.pairwise(runs):
-        if pair[0].lower() not in _NEVER_JOINED and pair[1].lower() not in _NEVER_JOINED and not pair[0].isdigit():
-            others.append(joined(pair))
-    if len(runs) > 2 and len(runs) > stretch.count(" ") + 2:
+        others += run_terms(run)
+        if run.lower() in _NEVER_JOINED:
+            before = ""
+            continue
+        if before:
+            others.append(stem(before + run))
+        before = "" if run.isdigit() else run
+    if len(runs) > stretch.count(" ") + 2:
         others += [joined(name) for name in map(_LATIN_RUN.findall, stretch.split()) if len(name) > 2]
-    return tuple(map(stem, runs)), tuple(others)
+    return " ".join(map(stem, runs)), others, len(runs) + len(others)
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
@@ -136,10 +147,17 @@ class Analyser:
     """Holds the segmenter, with a site's own words added."""
 
     def __init__(self, dictionary: tuple[str, ...] = ()) -> None:
+        self._dictionary = dictionary
+
+    @cached_property
+    def _jieba(self) -> Any:
+        import rjieba  # loads its dictionary
+
         # The module holds a segmenter already, and a second one costs time and memory.
-        self._jieba: Any = rjieba.Jieba() if dictionary else rjieba
-        for word in dictionary:
-            self._jieba.add_word(fold(word), None, None)
+        segmenter = rjieba.Jieba() if self._dictionary else rjieba
+        for word in self._dictionary:
+            segmenter.add_word(fold(word), None, None)
+        return segmenter
 
     def cut(self, han: str) -> list[str]:
         # Without the hidden Markov model, which invents words such as 上八卡 that no question contains.
@@ -148,26 +166,31 @@ class Analyser:
     def knows(self, word: str) -> bool:
         return bool(self._jieba.has_word(word))
 
-    def analyse(self, text: str) -> Analysed:
-        return self.analyse_folded(fold(text))
-
-    def analyse_folded(self, folded: str) -> Analysed:
+    def analyse(self, folded: str) -> Analysed:
         found: list[str] = []
-        words: list[str] = []
         atoms: list[str] = []
-        cut = self._jieba.cut_for_search
+        chinese: list[str] = []
+        stems: list[str] = []
+        derived: list[str] = []
+        length = 0
         for han, latin in _STRETCH.findall(folded):
             if han:
                 found.append(han)
-                words += cut(han, False)
-                atoms += han
+                chinese.append(han)
+                atoms.append(han.replace("", " "))
             else:
-                stems, others = latin_terms(latin)
-                found += stems
-                atoms += stems
-                words += stems
-                words += others
-        return Analysed(found, words, atoms)
+                stemmed, others, count = _latin_terms(latin)
+                found.append(stemmed)
+                stems.append(stemmed)
+                atoms.append(stemmed)
+                derived += others
+                length += count
+        if runs := " ".join(chinese):
+            cut = self._jieba.cut_for_search(runs, False)
+            derived += cut
+            length += len(cut) - len(chinese) + 1  # it returns the spaces too
+        words = " ".join(derived)
+        return f" {' '.join(found)} \t {words} \n", f"{' '.join(stems)} {words}", " ".join(atoms), runs, length
 
 
 @cache

@@ -11,9 +11,11 @@ from zlib import crc32
 import orjson
 
 from indexer import pairs
-from indexer.analysis import Analyser, sentence_spans
+from indexer.analysis import Analysed, Analyser, sentence_spans
 from indexer.engines.protocol import Entry
 from indexer.folding import fold
+
+Facets = tuple[tuple[str, str], ...]  # name, value
 
 PUBLIC = "public"
 _MAX_HINTS = 20
@@ -40,18 +42,17 @@ class Source:
 
     id: int
     document: int
-    title: str
-    section: Sequence[str]
+    headings: tuple[str, ...]  # the title, then those of its section
     text: str
     traits: int
     public: bool
-    facets: Sequence[tuple[str, str]]
+    facets: Facets
     group: str | None  # the same for repeats of one line
     hints: Sequence[str] = ()  # other wordings, which find it but are never shown
 
 
 class Candidate(NamedTuple):
-    """`rows` has a line for the context, the heading, each sentence and each hint: its tokens, a tab, its words."""
+    """`rows` has a line for the context, the heading, each sentence and each hint: its tokens, a tab, other words."""
 
     id: int
     document: int
@@ -63,6 +64,7 @@ class Candidate(NamedTuple):
     rows: bytes
 
 
+@lru_cache(4096)
 def label(facet: str, value: str) -> str:
     return f"{facet}:{'_'.join(fold(value).lower().split())[:100]}"
 
@@ -77,60 +79,39 @@ def indexed_text(text: str) -> str:
     return _CREDIT.sub(lambda credit: " " * len(credit[0]), text) if "@" in text else text
 
 
-class _Row(NamedTuple):
-    line: str
-    words: str
-    atoms: str
-    length: int
-
-
-def _row(folded: str, analyser: Analyser) -> _Row:
-    tokens, words, atoms = analyser.analyse_folded(folded)
-    spaced = " ".join(words)
-    return _Row(f" {' '.join(tokens)} \t {spaced} \n", spaced, " ".join(atoms), len(words))
-
-
 @lru_cache(256)
-def _heading_row(text: str, analyser: Analyser) -> tuple[_Row, int]:
-    """With the trait that it gives the passages under it."""
-    folded = fold(text)
-    return _row(folded, analyser), Trait.UNDER_QUESTION.value if _ASKS.search(folded) else 0
+def _headings(product: str, headings: tuple[str, ...], analyser: Analyser) -> tuple[Analysed, Analysed, int, int]:
+    """The rows for the context and the nearest heading, the trait that it gives its passages, and its checksum."""
+    context = [product] * (product not in headings[0]) + list(headings[:-1])
+    heading = analyser.analyse(folded := fold(headings[-1]))
+    asks = Trait.UNDER_QUESTION.value if _ASKS.search(folded) else 0
+    return analyser.analyse(fold(" / ".join(context))), heading, asks, crc32(heading[0].encode())
 
 
 @lru_cache(1024)
-def _labels(facets: tuple[tuple[str, str], ...], public: bool) -> tuple[str, str]:
-    """For the engine to filter by, and for counting."""
+def _labels(facets: Facets, public: bool) -> tuple[str, str, str]:
+    """For the engine to filter by, for counting, and the product among them."""
     labels = [label(*facet) for facet in facets] + [PUBLIC] * public
     for version in (value for facet, value in facets if facet == "version"):
         labels += [label("version", version[: stop.start()]) for stop in re.finditer("[.-]", version)]
-    return " ".join(labels), "\n".join(f"{name}\t{' '.join(value.split())}" for name, value in facets)
+    counted = "\n".join(f"{name}\t{' '.join(value.split())}" for name, value in facets)
+    return " ".join(labels), counted, dict(facets).get("product", "")
 
 
 def make_entry(source: Source, analyser: Analyser) -> Entry:
-    *outer, heading = [source.title, *source.section]
-    product = [value for facet, value in source.facets if facet == "product" and value not in source.title]
-    context, (heading_row, asks) = (
-        _heading_row(" / ".join(product + outer), analyser)[0],
-        _heading_row(heading, analyser),
-    )
+    labels, facets, product = _labels(source.facets, source.public)
+    context, heading, asks, checksum = _headings(product, source.headings, analyser)
     text = fold(indexed_text(source.text))
-    rows = [context, heading_row, *[_row(text[start:end], analyser) for start, end in sentence_spans(source.text)]]
-    if source.hints:
-        rows += [_row(fold(hint), analyser) for hint in source.hints[:_MAX_HINTS]]
-    lines, words, atoms, lengths = zip(*rows, strict=True)
-    labels, facets = _labels(tuple(source.facets), source.public)
-    about = (
-        source.id,
-        source.document,
-        source.traits | asks,
-        source.group,
-        crc32(heading_row.line.encode()),
-        facets,
-        lengths,
-    )
-    extra = (document_word(source.document), *(pairs.terms(text, analyser) if "(" in text else ()))
+    rows = [context, heading]
+    for start, end in sentence_spans(source.text):
+        rows.append(analyser.analyse(text[start:end]))
+    for hint in source.hints[:_MAX_HINTS]:
+        rows.append(analyser.analyse(fold(hint)))
+    lines, words, atoms, chinese, lengths = zip(*rows, strict=True)
+    words += (document_word(source.document), *(pairs.terms(text, analyser) if "(" in text else ()))
+    about = (source.id, source.document, source.traits | asks, source.group, checksum, facets, lengths)
     payload = b"%s\n%s" % (orjson.dumps(about), "".join(lines).encode())
-    return Entry(source.document, " ".join(words + extra), " | ".join(atoms), labels, payload)
+    return Entry(source.document, " ".join(words), " | ".join(atoms), " ".join(chinese), labels, payload)
 
 
 def candidate(payload: bytes) -> Candidate:

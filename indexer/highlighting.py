@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from indexer.analysis import Token, is_han, joined, latin_stretches, latin_terms, tokens
+from indexer.analysis import Token, is_han, joined, latin_stretches, run_terms, tokens
 from indexer.concepts import Concept, Form
 from indexer.folding import fold
 
@@ -93,7 +93,7 @@ def _places(stretch: str) -> list[tuple[str, int, int, list[Token]]]:
     for n, token in enumerate(found):
         places.append((token.text, token.start, token.end, found[n : n + _LONGEST_PHRASE]))
         written = stretch[token.start : token.end]
-        places += [(term, token.start, token.end, []) for term in latin_terms(written)[1]]
+        places += [(term, token.start, token.end, []) for term in run_terms(written)]
         for after in found[n + 1 : n + 2]:
             places.append((joined([written, stretch[after.start : after.end]]), token.start, after.end, []))
     return places

@@ -13,8 +13,9 @@ _PAIRS = [first + second for first in _BASE32 for second in _BASE32]  # the stan
 def address_of(source: str, key: str) -> str:
     """Source and key are joined as a path, so a file has one address whichever folder it was imported through."""
     digest = blake2b(f"{source.rstrip('/')}/{key}".encode(errors="replace"), digest_size=8).digest()
-    number = int.from_bytes(digest)
-    return "".join([_PAIRS[number >> shift & 1023] for shift in range(54, 0, -10)])
+    n, two = int.from_bytes(digest) >> 4, _PAIRS
+    first = two[n >> 50] + two[n >> 40 & 1023] + two[n >> 30 & 1023]
+    return first + two[n >> 20 & 1023] + two[n >> 10 & 1023] + two[n & 1023]
 
 
 def url_of(address: str, anchor: str = "") -> str:

@@ -20,7 +20,17 @@ from kb.settings import Settings
 Row: TypeAlias = sqlalchemy.Row[*tuple[Any, ...]]
 
 MIGRATIONS = Path(__file__).parent / "migrations"
-_BUSY_SECONDS = 60
+_PRAGMAS = (
+    "busy_timeout=60000",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    "cache_size=-4000",
+    # A batch of an import touches most pages of an index; writing them out early or often would write them twice.
+    "cache_spill=8000",
+    "wal_autocheckpoint=10000",
+    "temp_store=MEMORY",  # each statement of many rows keeps a journal there
+    "journal_size_limit=67108864",  # or the log stays as large as the largest transaction
+)
 
 
 def now() -> datetime:
@@ -141,9 +151,8 @@ def _sqlite(url: URL) -> Engine:
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     connection.isolation_level = None  # `Database.write` begins transactions itself
-    for pragma in (f"busy_timeout={_BUSY_SECONDS * 1000}", "synchronous=FULL", "foreign_keys=ON", "cache_size=-4000"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
-    connection.execute("PRAGMA journal_size_limit=67108864")  # or the log stays as large as the largest transaction
     _use_write_ahead_log(connection)
 
 

@@ -9,8 +9,9 @@ from sqlalchemy import Connection, Text, case, cast, func, select
 
 from indexer.analysis import Analyser
 from indexer.engines.protocol import Entry
-from indexer.entries import Source, Trait, make_entry
+from indexer.entries import Facets, Source, Trait, make_entry
 from kb.addresses import document_is_visible, reply_is_visible
+from kb.batches import among
 from kb.issues.tables import issues
 from kb.tables import documents, facets, hints, passages, replies
 
@@ -48,23 +49,23 @@ _PASSAGES = (
 
 
 def entries(connection: Connection, ids: Sequence[int], analyser: Analyser) -> Iterator[Entry]:
-    labelled: defaultdict[int, list[tuple[str, str]]] = defaultdict(list)
-    query = select(*facets.c["document_id", "name", "value"]).where(facets.c.document_id.in_(ids))
-    for document_id, name, value in connection.execute(query.order_by(facets.c.document_id, facets.c.label)):
-        labelled[document_id].append((name, value))
+    labelled: defaultdict[int, Facets] = defaultdict(tuple)
+    query = select(*facets.c["document_id", "name", "value"]).where(among(facets.c.document_id, ids))
+    for document_id, name, value in connection.execute(query.order_by(*facets.primary_key)).all():
+        labelled[document_id] += ((name, value),)
     hinted: defaultdict[tuple[int, str | None], list[str]] = defaultdict(list)
-    for hint in connection.execute(select(hints).where(hints.c.document_id.in_(ids)).order_by(hints.c.id.desc())):
+    for hint in connection.execute(select(hints).where(among(hints.c.document_id, ids)).order_by(hints.c.id.desc())):
         hinted[hint.document_id, hint.anchor].append(hint.text)
-    duplicates = select(*documents.c["duplicate_id", "title"]).where(documents.c.duplicate_id.in_(ids))
+    duplicates = select(*documents.c["duplicate_id", "title"]).where(among(documents.c.duplicate_id, ids))
     for original_id, title in connection.execute(duplicates.where(document_is_visible(staff=False))):
         hinted[original_id, None].append(title)
-    rows = connection.execute(_PASSAGES.where(passages.c.document_id.in_(ids)).order_by(passages.c.id)).all()
+    rows = connection.execute(_PASSAGES.where(among(passages.c.document_id, ids)).order_by(passages.c.id)).all()
     for passage_id, document_id, title, section, text, traits, hidden, version, group, anchor in rows:
         own = labelled[document_id]
         if version and ("version", version) not in own:
-            own = [*own, ("version", version)]
-        headings = section.split("\n") if section else []
-        source = Source(passage_id, document_id, title, headings, text, traits, not hidden, own, group)
+            own += (("version", version),)
+        headings = (title, *section.split("\n")) if section else (title,)
+        source = Source(passage_id, document_id, headings, text, traits, not hidden, own, group)
         if hinted:
             source.hints = hinted.pop((document_id, anchor), []) + hinted.pop((document_id, None), [])
         yield make_entry(source, analyser)

@@ -13,25 +13,24 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import TypeVar
 
-from sqlalchemy import ColumnElement, delete, exc, func, select, update
+from sqlalchemy import exc, select
 
 from indexer import analysis
 from indexer.analysis import Analyser, analyser_for
 from indexer.engines import ENGINES, EngineUnavailable
 from indexer.engines.integrity import is_fault
-from indexer.engines.protocol import Engine, Entry
+from indexer.engines.protocol import Change, Engine, Entry
 from kb import index_feed, site_values
 from kb.database import Database
 from kb.errors import KnowledgeBaseError, Unavailable
 from kb.index_places import Place, Places, Stamp
+from kb.index_queue import STEP, Queue, Work
 from kb.locks import Busy
 from kb.settings import Settings
-from kb.tables import dictionary, documents, index_queue
+from kb.tables import dictionary, documents
 
 T = TypeVar("T")
 
-_BATCH = 10_000  # documents a commit: about a second, which is how long a person's post may have to wait
-_READ = 500
 _POST_WAITS = 20  # seconds; after that its author gets a reply, and the post stays queued
 _CHECK_EVERY = 60  # seconds, so that a query that always fails can't keep the disk busy
 
@@ -53,6 +52,7 @@ class Index:
         self._settings = settings
         self._database = database
         self._places = Places(database)
+        self._queue = Queue(database)
         self._live: Live | None = None
         self._opening = Lock()
         self._stamp_is_checked = False
@@ -109,14 +109,15 @@ class Index:
             with self._explained():
                 self._rebuild(engine)
 
-    def catch_up(self, *, urgent_only: bool = False) -> None:
+    def catch_up(self, *, urgent_only: bool = False, wait_for_more: Callable[[], bool] = lambda: False) -> None:
         """Index what is queued now, people's posts first. On return it is searchable.
 
         While OpenSearch is down it stays queued. A post is stored already, so no failure here is its author's.
+        When the queue is empty, `wait_for_more` may pause and put the commit off.
         """
         try:
             with self._explained():
-                self.guarded(lambda: self._drain(urgent_only))
+                self.guarded(lambda: self._drain(urgent_only, wait_for_more))
         except KnowledgeBaseError as error:
             if not urgent_only and not isinstance(error, Unavailable):
                 raise
@@ -127,14 +128,13 @@ class Index:
         with suppress(Unavailable), self._explained():
             if not self._stamp_is_checked:
                 self.guarded(self._check_stamp)
-            if self._pending(limit=1):
+            if self._queue.has_work(self._queue.last(), posts_only=False):
                 importing = self._database.is_locked("import")
                 self.guarded(lambda: self._drain(urgent_only=importing))
 
     def backlog(self) -> int:
         """How many changes wait to be indexed."""
-        with self._database.read() as connection:
-            return connection.scalar(select(func.count()).where(~index_queue.c.done)) or 0
+        return self._queue.size()
 
     def size(self) -> int:
         """Raises `Unavailable` while OpenSearch is down."""
@@ -146,9 +146,9 @@ class Index:
             return self._is_intact()
 
     def entries(self, ids: Sequence[int], analyser: Analyser) -> Iterator[Entry]:
-        for start in range(0, len(ids), _READ):
+        for start in range(0, len(ids), STEP):
             with self._database.read() as connection:
-                yield from index_feed.entries(connection, ids[start : start + _READ], analyser)
+                yield from index_feed.entries(connection, ids[start : start + STEP], analyser)
 
     def site_id(self) -> str:
         """Ties an index to its database, which may be replaced under it."""
@@ -233,42 +233,26 @@ class Index:
         self.live()
         self._stamp_is_checked = True
 
-    def _pending(self, *conditions: ColumnElement[bool], limit: int = _BATCH) -> Sequence[tuple[int, int]]:
-        query = select(index_queue.c.id, index_queue.c.document_id).where(~index_queue.c.done, *conditions)
-        with self._database.read() as connection:
-            return connection.execute(query.order_by(index_queue.c.id).limit(limit)).all()
-
-    def _last_queued(self) -> int:
-        """Writers take turns, so whatever commits from now on has a higher id."""
-        with self._database.read() as connection:
-            return connection.scalar(select(func.max(index_queue.c.id))) or 0
-
-    def _drain(self, urgent_only: bool) -> None:
+    def _drain(self, urgent_only: bool, wait_for_more: Callable[[], bool] = lambda: False) -> None:
         # Later changes are left to their own writers, or a busy site would keep this one for ever.
-        wanted = [index_queue.c.id <= self._last_queued(), *[index_queue.c.urgent] * urgent_only]
-        deadline = time.monotonic() + _POST_WAITS
-        while self._pending(*wanted, limit=1) and not (urgent_only and time.monotonic() > deadline):
+        last, deadline = self._queue.last(), time.monotonic() + _POST_WAITS
+        while self._queue.has_work(last, urgent_only) and not (urgent_only and time.monotonic() > deadline):
             self.live()
             # Whoever holds the lock takes posts first, so look up now and then to see if the work is done.
             with suppress(Busy), self._database.lock("write", wait=0.1):
-                if live := self._open():
-                    self._apply(live, urgent_only)
+                if (live := self._open()) and self._queue.has_work(last, urgent_only):
+                    self._apply(live, self._queue.steps(urgent_only, wait_for_more))
 
-    def _apply(self, live: Live, urgent_only: bool) -> None:
-        work = list(self._pending(index_queue.c.urgent))
-        if not urgent_only:  # beside posts only a few others: neither kind then holds up the other for long
-            work += self._pending(~index_queue.c.urgent, limit=_READ if work else _BATCH)
-        if not work:
-            return
-        ids = list(dict.fromkeys(document for _, document in work))
-        live.engine.write(ids, self.entries(ids, live.analyser))
-        applied = index_queue.c.id.in_([row for row, _ in work])
-        with self._database.write() as connection:
-            # An index that is being built may have read these documents already, so it needs to hear of them too.
-            if self._database.is_locked("rebuild"):
-                connection.execute(update(index_queue).values(done=True).where(applied))
-            else:
-                connection.execute(delete(index_queue).where(applied | index_queue.c.done))
+    def _apply(self, live: Live, steps: Iterator[Work]) -> None:
+        places: list[int] = []
+
+        def change(work: Work) -> Change:
+            places.extend(place for place, _ in work)
+            ids = list(dict.fromkeys(document for _, document in work))
+            return ids, self.entries(ids, live.analyser)
+
+        live.engine.write(map(change, steps))
+        self._queue.finish(places)
 
     def _rebuild(self, engine_name: str | None = None) -> None:
         """Build beside the index that serves, bring it level, then swap. The caller holds "rebuild"."""
@@ -277,27 +261,23 @@ class Index:
         place, analyser = Place.new(stamp), analyser_for(stamp.dictionary)
         try:
             self._places.sweep(stamp.site, stamp.engine == "opensearch")
-            covered = self._last_queued()
+            covered = self._queue.last()
             with self._database.read() as connection:
                 ids = connection.scalars(select(documents.c.id).order_by(documents.c.id)).all()
             engine = self._places.create(place)
-            engine.write([], self.entries(ids, analyser))
+            engine.write([([], self.entries(ids, analyser))])
             covered = self._replay(engine, analyser, covered)  # most of it while posts can still be indexed
             with self._database.lock("write"):
                 covered = self._replay(engine, analyser, covered)
                 self._places.point_to(place)
-                with self._database.write() as connection:
-                    connection.execute(delete(index_queue).where(index_queue.c.id <= covered))
+                self._queue.forget(covered)
         finally:
             with suppress(EngineUnavailable):  # the next rebuild sweeps again
                 self._places.sweep(stamp.site, in_cluster)
 
     def _replay(self, engine: Engine, analyser: Analyser, covered: int) -> int:
-        """Write the changes queued after `covered`, whether the old index has them or not. Returns the last."""
-        last = self._last_queued()
-        query = select(index_queue.c.document_id).where(index_queue.c.id > covered, index_queue.c.id <= last)
-        with self._database.read() as connection:
-            ids = sorted(set(connection.scalars(query)))
-        if ids:
-            engine.write(ids, self.entries(ids, analyser))
+        """Write the changes queued after `covered`. Returns the last."""
+        last = self._queue.last()
+        if ids := self._queue.documents_between(covered, last):
+            engine.write([(ids, self.entries(ids, analyser))])
         return max(last, covered)

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 import orjson
@@ -11,15 +14,15 @@ from sqlalchemy import Connection, Table, case, delete, func, insert, select, up
 
 from corpus.fields import document_from
 from corpus.fingerprints import fingerprint
-from corpus.model import Document, Reply
+from corpus.model import Document, Kind, Reply
 from corpus.passages import Passage
 from corpus.preparing import OPENING, Prepared, prepare
 from indexer.entries import label
 from kb import tallies
 from kb.addresses import reply_is_visible
+from kb.batches import insert_all, insert_rows
 from kb.community.tables import overlays
 from kb.database import Row
-from kb.inserting import insert_all, insert_rows
 from kb.issues import syncing
 from kb.records import records
 from kb.tables import aliases, attachments, documents, facets, index_queue, originals, passages, replies
@@ -27,6 +30,7 @@ from kb.tables import aliases, attachments, documents, facets, index_queue, orig
 Values = dict[str, Any]
 
 _DETAILS = ("tags", "category", "url", "license", "affected_versions", "fixed_versions", "duplicate_of", "comments")
+_details_of = attrgetter(*_DETAILS)
 _LEAD = 160
 UNDATED = datetime(1970, 1, 1)  # sorts after everything with a date
 
@@ -69,17 +73,21 @@ def store(
     reply_ids = _store_replies(connection, editions, kept_replies)
     rows: defaultdict[Table, list[Values]] = defaultdict(list)
     for edition in editions:
-        document, prepared, owner = edition.document, edition.prepared, {"document_id": edition.id}
+        document, prepared, owner = edition.document, edition.prepared, edition.id
         for key, post in prepared.posts.items():
-            place = owner | {"reply_id": reply_ids.get((edition.id, key))}
-            rows[passages] += [place | passage_values(passage, prepared.product) for passage in post.passages]
-        rows[facets] += [owner | one for one in _facet_values(document, prepared)]
-        rows[attachments] += [
-            owner | {"reference": file.reference, "name": file.name, "data": file.data} for file in document.attachments
-        ]
-        rows[aliases] += [owner | {"path": path} for path in document.old_paths]
+            for passage in post.passages:
+                rows[passages].append(_passage_values(passage, prepared.product, owner, reply_ids.get((owner, key))))
+        labelled = _facets(prepared.kind, prepared.product, prepared.version, *document.tags, document.category)
+        for key, name, value in labelled:
+            rows[facets].append({"document_id": owner, "label": key, "name": name, "value": value})
+        for file in document.attachments:
+            rows[attachments].append(
+                {"document_id": owner, "reference": file.reference, "name": file.name, "data": file.data}
+            )
+        for path in document.old_paths:
+            rows[aliases].append({"document_id": owner, "path": path})
         if document.original is not None:
-            rows[originals].append(owner | {"text": document.original})
+            rows[originals].append({"document_id": owner, "text": document.original})
     rows[aliases] = _unclaimed(connection, rows[aliases])
     for table, values in rows.items():
         insert_rows(connection, table, values)
@@ -123,8 +131,9 @@ def _write_local_reply(connection: Connection, thread: Row, reply_id: int, reply
     values = {"body": reply.body, "html": post.html, "staff_only": reply.visibility == "staff"}
     connection.execute(update(replies).where(replies.c.id == reply_id).values(values))
     connection.execute(delete(passages).where(passages.c.reply_id == reply_id))
-    place = {"document_id": thread.id, "reply_id": reply_id}
-    insert_all(connection, passages, (place | passage_values(one, thread.product) for one in post.passages))
+    insert_rows(
+        connection, passages, [_passage_values(one, thread.product, thread.id, reply_id) for one in post.passages]
+    )
 
 
 def revise(connection: Connection, thread: Row, reply: Row | None, fields: Values) -> None:
@@ -237,35 +246,41 @@ def reply_values(reply: Reply, html: str) -> Values:
 def _document_values(edition: Edition) -> Values:
     document, prepared = edition.document, edition.prepared
     opening = prepared.posts[OPENING]
-    shown = [reply for reply in document.replies if reply.visibility in ("public", document.visibility)]
-    dates: list[datetime] = [date for date in (prepared.date, *(reply.date for reply in shown)) if date]
+    details = _details_of(document)
+    active, count, solved = prepared.date, 0, False
+    for reply in document.replies:
+        if reply.visibility in ("public", document.visibility):
+            count, solved = count + 1, solved or reply.accepted
+            active = max(active, reply.date) if active and reply.date else active or reply.date
     return {
         **_post_values(document, opening.html),
         "title": prepared.title,
-        "kind": prepared.kind.value,
+        "kind": str(prepared.kind),
         "product": prepared.product,
         "version": prepared.version,
         "date": prepared.date,
         "state": document.state,
         "lead": _lead(opening.passages),
-        "reply_count": len(shown),
-        "solved": any(reply.accepted for reply in shown),
-        "active": max(dates, default=UNDATED),
+        "reply_count": count,
+        "solved": solved,
+        "active": active or UNDATED,
         "created": prepared.date or UNDATED,
         "score": document.votes,
-        "details": {name: value for name in _DETAILS if (value := getattr(document, name))},
+        "details": dict(compress(zip(_DETAILS, details, strict=True), details)) if any(details) else {},
         **edition.columns,
     }
 
 
 def _lead(opening: list[Passage]) -> str:
-    text = " ".join(" ".join(passage.text for passage in opening[:3]).split())
+    text = " ".join(" ".join([passage.text for passage in opening[:3]]).split())
     return text if len(text) <= _LEAD and len(opening) <= 3 else f"{text[: _LEAD - 1].rstrip()}…"
 
 
-def passage_values(passage: Passage, product: str | None) -> Values:
+def _passage_values(passage: Passage, product: str | None, document_id: int | None, reply_id: int | None) -> Values:
     item_class = passage.item_class and passage.item_class.value
     return {
+        "document_id": document_id,
+        "reply_id": reply_id,
         "anchor": passage.anchor,
         "section": "\n".join(passage.section),
         "text": passage.text,
@@ -278,11 +293,12 @@ def passage_values(passage: Passage, product: str | None) -> Values:
     }
 
 
-def _facet_values(document: Document, prepared: Prepared) -> Iterable[Values]:
-    named = [("kind", prepared.kind.value), ("product", prepared.product), ("version", prepared.version)]
-    named += [("tag", tag) for tag in (*document.tags, document.category)]
-    rows = [{"label": label(name, value), "name": name, "value": value} for name, value in named if value]
-    return {row["label"]: row for row in rows}.values()
+@lru_cache(1024)
+def _facets(kind: Kind, product: str | None, version: str | None, *tags: str | None) -> list[tuple[str, str, str]]:
+    """Labels, with their names and values."""
+    named = [("kind", kind.value), ("product", product), ("version", version), *(("tag", tag) for tag in tags)]
+    distinct = {label(name, value): (name, value) for name, value in named if value}
+    return [(key, *pair) for key, pair in distinct.items()]
 
 
 def _unclaimed(connection: Connection, rows: list[Values]) -> list[Values]:

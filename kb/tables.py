@@ -19,6 +19,8 @@ from sqlalchemy import (
     text,
 )
 
+IS_THREAD = "kind = 'thread'"
+
 metadata = MetaData(
     naming_convention={
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -46,10 +48,14 @@ def required(name: str, kind: Any = Text, **options: Any) -> Column[Any]:
     return Column(name, kind, nullable=False, **options)
 
 
+def _partial(name: str, condition: str, *columns: str) -> Index:
+    """A query uses it only if it spells the condition out, with no parameter."""
+    return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
 def _where_set(table_name: str, column: str) -> Index:
     """An index of a column that is mostly empty."""
-    condition = text(f"{column} IS NOT NULL")
-    return Index(f"ix_{table_name}_{column}", column, sqlite_where=condition, postgresql_where=condition)
+    return _partial(f"ix_{table_name}_{column}", f"{column} IS NOT NULL", column)
 
 
 def _post_columns() -> list[Column[Any]]:
@@ -108,8 +114,8 @@ documents = table(
     Index("ix_documents_key", "key", "source_id"),
     _where_set("documents", "version"),
     Index("ix_documents_active", "active"),
-    *(Index(f"ix_documents_by_{order}", "kind", order, "id") for order in ("created", "active", "score")),
-    Index("ix_documents_unanswered", "kind", "reply_count", "created", "id"),
+    *(_partial(f"ix_threads_by_{order}", IS_THREAD, order, "id") for order in ("created", "active", "score")),
+    _partial("ix_threads_unanswered", f"{IS_THREAD} AND reply_count = 0", "created", "id"),
     *(_where_set("documents", column) for column in ("hidden", "user_id", "duplicate_id")),
 )
 

@@ -10,7 +10,7 @@ import orjson
 from indexer.engines import Cluster, EngineUnavailable
 from indexer.engines.opensearch_client import WRITE_SECONDS, Client, Json, client_for
 from indexer.engines.opensearch_searcher import Searcher
-from indexer.engines.protocol import Entry
+from indexer.engines.protocol import Change, Entry
 
 _PREFIX = "jiehuo-"
 _BULK_BYTES = 4_000_000
@@ -73,15 +73,18 @@ class Index:
             current = self._current = (state, Searcher(self._client, self._name, state["size"]))
         return current[1]
 
-    def write(self, removed_documents: Iterable[int], entries: Iterable[Entry]) -> None:
+    def write(self, changes: Iterable[Change]) -> None:
         """Nothing shows until the last refresh. What a crash leaves half done goes when the write is repeated."""
-        before, write, removed = self._state(), secrets.token_hex(8), list(removed_documents)
+        before, write = self._state(), secrets.token_hex(8)
+        removed: list[int] = []
         places = before["_source"]["state"]["places"]
         self._refresh()
         try:
-            for actions in _batches(entries, write, places):
-                self._client.bulk(self._name, actions)
-                places += len(actions)
+            for documents, entries in changes:
+                removed += documents
+                for actions in _batches(entries, write, places):
+                    self._client.bulk(self._name, actions)
+                    places += len(actions)
         except EngineUnavailable:
             raise
         except Exception:
@@ -111,7 +114,10 @@ def _batches(entries: Iterable[Entry], write: str, first_place: int) -> Iterator
     actions: list[bytes] = []
     size = 0
     for place, entry in enumerate(entries, first_place):
-        fields = entry._asdict() | {
+        fields = {
+            "document": entry.document,
+            "words": entry.words,
+            "atoms": entry.atoms,
             "write": write,
             "place": place,
             "labels": entry.labels.split(),

@@ -13,8 +13,12 @@ class Entry(NamedTuple):
     document: int
     words: str
     atoms: str
+    chinese: str  # its runs of Chinese characters
     labels: str
     payload: bytes
+
+
+Change = tuple[Sequence[int], Iterable[Entry]]  # documents whose entries go, and the entries that come
 
 
 class Word(NamedTuple):
@@ -69,5 +73,5 @@ class Engine(Protocol):
     def searcher(self) -> Searcher:
         """Sees every write that has returned, in any process. The same object until the index changes."""
 
-    def write(self, removed_documents: Iterable[int], entries: Iterable[Entry]) -> None:
-        """Remove, then add, all or nothing. The caller makes sure that there is one writer at a time."""
+    def write(self, changes: Iterable[Change]) -> None:
+        """All or nothing. The caller makes sure that there is one writer at a time, and one change a document."""

@@ -1,21 +1,20 @@
 """Tantivy: the default engine."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from threading import Lock
 
 import tantivy
 from tantivy import Occur
 
-from indexer.engines.protocol import Entry, Labels, Leaf, Phrase, Query, Word
+from indexer.engines.protocol import Change, Entry, Labels, Leaf, Phrase, Query, Word
 
 _WRITER_MEMORY = 128_000_000
+_BURST = 1000
 _FEW_WORDS = 20
-_LATIN = re.compile("[!-~][ -~]*")
 
 
 def _schema() -> tantivy.Schema:
@@ -56,24 +55,33 @@ class Index:
                 self._current = (manifest, Searcher(self._index.searcher()))
             return self._current[1]
 
-    def write(self, removed_documents: Iterable[int], entries: Iterable[Entry]) -> None:
+    def write(self, changes: Iterable[Change]) -> None:
         # An index opened before another process wrote doesn't know that process's files, and would never delete them.
         writer = self._open().writer(_WRITER_MEMORY, 1)
         try:
-            if removed := list(removed_documents):
-                writer.delete_documents_by_query(tantivy.Query.term_set_query(_SCHEMA, "document", removed))
-            for entry in entries:
-                document = tantivy.Document()
-                document.add_integer("document", entry.document)
-                document.add_text("words", entry.words)
-                document.add_text("atoms", entry.atoms)
-                document.add_text("pairs", _LATIN.sub("|", entry.atoms).replace(" ", ""))
-                document.add_text("labels", entry.labels)
-                document.add_bytes("payload", entry.payload)
-                writer.add_document(document)
+            for removed, entries in changes:
+                if removed:
+                    writer.delete_documents_by_query(tantivy.Query.term_set_query(_SCHEMA, "document", list(removed)))
+                # In bursts: one at a time, each would wake the writer's thread.
+                waiting = iter(entries)
+                while burst := list(islice(waiting, _BURST)):
+                    for entry in burst:
+                        writer.add_document(_document(entry))
             writer.commit()
         finally:
             writer.wait_merging_threads()
+
+
+def _document(entry: Entry) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_integer("document", entry.document)
+    document.add_text("words", entry.words)
+    document.add_text("atoms", entry.atoms)
+    for run in entry.chinese.split():
+        document.add_text("pairs", run)
+    document.add_text("labels", entry.labels)
+    document.add_bytes("payload", entry.payload)
+    return document
 
 
 class Searcher:

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock, RLock
 from typing import Any
 
-from indexer.engines.protocol import Entry, Labels, Leaf, Query, Word
+from indexer.engines.protocol import Change, Labels, Leaf, Query, Word
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)
@@ -41,13 +41,16 @@ class Index:
                 self._current = (generation, Searcher(self._index))
             return self._current[1]
 
-    def write(self, removed_documents: Iterable[int], entries: Iterable[Entry]) -> None:
+    def write(self, changes: Iterable[Change]) -> None:
         with self._index.writer(limitmb=128) as writer:
-            with writer.searcher() as searcher:
-                for document in removed_documents:
-                    writer.delete_by_term("document", str(document), searcher)
-            for entry in entries:
-                writer.add_document(**entry._replace(document=str(entry.document))._asdict())  # type: ignore[arg-type]
+            for removed, entries in changes:
+                with writer.searcher() as searcher:
+                    for document in removed:
+                        writer.delete_by_term("document", str(document), searcher)
+                for document, words, atoms, _, labels, payload in entries:
+                    writer.add_document(
+                        document=str(document), words=words, atoms=atoms, labels=labels, payload=payload
+                    )
 
 
 class Searcher:

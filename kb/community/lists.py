@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, select, text
 
 from corpus.preparing import reply_anchor
 from indexer.entries import label
@@ -20,7 +20,7 @@ from kb.community.people import Role, User, is_staff
 from kb.community.refusals import clean
 from kb.community.tables import bookmarks, follows
 from kb.storing import UNDATED
-from kb.tables import documents, facets, replies
+from kb.tables import IS_THREAD, documents, facets, replies
 from kb.tallies import tally
 from kb.views import Summary
 
@@ -70,9 +70,9 @@ def questions(
     base: KnowledgeBase, reader: User | None, order: Order = "newest", tag: str = "", limit: int = 20, offset: int = 0
 ) -> Questions:
     staff, filters = is_staff(reader), {"tag": [clean(tag)]}
-    narrowed = [documents.c.kind == "thread"]
+    narrowed: list[Any] = [text(IS_THREAD)]
     if order == "unanswered":
-        narrowed += [documents.c.reply_count == 0, documents.c.duplicate_id.is_(None)]
+        narrowed += [documents.c.reply_count == literal_column("0"), documents.c.duplicate_id.is_(None)]
     # A tag's own rows are the shorter way in; "||" keeps the planner off the index on kind.
     counted = [documents.c.kind.concat("") == "thread", *narrowed[1:]] if tag else narrowed
     count = select(func.count()).select_from(documents).where(*counted, *browsing.matching(filters, staff))

@@ -12,9 +12,9 @@ from corpus.fields import document_from
 from corpus.model import Document, Notice, Outcome, Unreadable
 from corpus.preparing import prepare
 from kb import storing
+from kb.batches import among, insert_all
 from kb.database import Row
 from kb.importing.report import ImportReport
-from kb.inserting import insert_all
 from kb.records import records
 from kb.storing import Edition
 from kb.tables import documents, import_changes, sources
@@ -44,7 +44,7 @@ def editions_for(connection: Connection, batch: Sequence[Incoming], report: Impo
     query = select(*documents.c["id", "address", "digest", "withdrawn"])
     stored = {
         row.address: row
-        for row in connection.execute(query.where(documents.c.address.in_([one.address for one in batch])))
+        for row in connection.execute(query.where(among(documents.c.address, [one.address for one in batch])))
     }
     editions = []
     for one in batch:
@@ -67,7 +67,8 @@ def editions_for(connection: Connection, batch: Sequence[Incoming], report: Impo
 def _edition(connection: Connection, one: Incoming, row: Row | None) -> Edition | None:
     document = one.document
     columns = {"digest": digest_of(document)}
-    document.replies = list({reply.id: reply for reply in document.replies}.values())
+    if document.replies:
+        document.replies = list({reply.id: reply for reply in document.replies}.values())
     if row is None:
         return Edition(
             document, prepare(document), columns | {"address": one.address, "key": one.key, "source_id": one.source}

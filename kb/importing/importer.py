@@ -15,6 +15,7 @@ from corpus.model import Document, Notice, Outcome, Snapshot, Unreadable, Visibi
 from corpus.preparing import names_product
 from corpus.reading import read_path
 from kb.addresses import address_of
+from kb.batches import among
 from kb.database import Database
 from kb.errors import KnowledgeBaseError
 from kb.importing import changes, runs
@@ -59,30 +60,31 @@ class Importer:
         self._done: set[str] = set()  # and those of earlier paths
         self._withdrawn: set[int] = set()
         self._checked_sources: set[str] = set()
-        self._named_by_path: dict[str, str] = {}
+        self._named_by_path: dict[tuple[str, str], str] = {}
 
     def run(self, advance: Callable[[int], None]) -> ImportReport:
         try:
-            for path in self._paths:
-                self._import(path, advance)
+            try:
+                for path in self._paths:
+                    self._import(path, advance)
+            finally:
+                if self._side_indexer:
+                    self._side_indexer.stop()
             self._finish()
         except KnowledgeBaseError:
             if self._report.run:
                 self._index.catch_up()
             raise
-        finally:
-            if self._side_indexer:
-                self._side_indexer.stop()
         return self._report
 
     def _import(self, path: Path, advance: Callable[[int], None]) -> None:
-        folder = path if path.is_dir() else path.parent
+        folder = str(path if path.is_dir() else path.parent)
         whole_sources, skipped_before = [], self._report.skipped
         for record in read_path(path, advance, self._options.columns, self._report.formats):
-            if isinstance(record, Notice):
-                self._report.note(record)
-            elif isinstance(record, Document):
+            if isinstance(record, Document):
                 self._add(record, folder)
+            elif isinstance(record, Notice):
+                self._report.note(record)
             elif isinstance(record, Withdrawal):
                 self._report.note(Notice(Outcome.LEFT_OUT, record.cause))
                 self._hidden[address_of(self._source(record, folder), record.id or record.file)] = record.cause
@@ -96,17 +98,16 @@ class Importer:
             for source in whole_sources:
                 self._withdraw_absent(source)
 
-    def _source(self, record: Document | Withdrawal | Snapshot, folder: Path) -> str:
+    def _source(self, record: Document | Withdrawal | Snapshot, folder: str) -> str:
         """A file that is one document belongs to its folder; a file of many is a source itself."""
         is_file = not isinstance(record, Snapshot) and not record.id
         if named := self._options.source or (None if is_file else record.site):
             return named
-        file = "" if is_file else record.file
-        if (place := f"{folder}/{file}") not in self._named_by_path:
-            self._named_by_path[place] = readable(folder / file)
+        if (place := (folder, "" if is_file else record.file)) not in self._named_by_path:
+            self._named_by_path[place] = readable(Path(*place))
         return self._named_by_path[place]
 
-    def _add(self, document: Document, folder: Path) -> None:
+    def _add(self, document: Document, folder: str) -> None:
         source, key = self._source(document, folder), document.id or document.file
         address = address_of(source, key)
         file = sys.intern(f"{folder}/{document.file}")
@@ -118,21 +119,26 @@ class Importer:
             return
         self._seen[address] = file
         self._reading.add(file)
-        with suppress(Unreadable):  # reported when the document is prepared
-            if self._options.product and not names_product(document):
-                document.product = self._options.product
+        if self._options.product:
+            with suppress(Unreadable):  # reported when the document is prepared
+                document.product = document.product if names_product(document) else self._options.product
         if self._options.visibility == "staff" or (self._options.visibility and not document.visibility_is_stated):
             document.visibility = self._options.visibility or "staff"
         elif document.visibility == "staff" and not document.visibility_is_stated:
             self._report.staff_only += 1
         self._batch.append(Incoming(source, key, address, document))
-        self._batch_size += len(document.body) + sum(len(reply.body) + 500 for reply in document.replies)
-        self._batch_size += sum(len(file.data) // 10 for file in document.attachments)
+        self._batch_size += len(document.body)
+        for reply in document.replies:
+            self._batch_size += len(reply.body) + 500
+        for attachment in document.attachments:
+            self._batch_size += len(attachment.data) // 10
         if len(self._batch) >= _BATCH_DOCUMENTS or self._batch_size >= _BATCH_CHARACTERS:
             self._flush(more=True)
 
     def _flush(self, more: bool = False) -> None:
         batch, self._batch, self._batch_size = self._batch, [], 0
+        if more and not (self._side_indexer or self._options.dry_run):
+            self._side_indexer = SideIndexer(self._database.settings)
         for source in {one.source for one in batch} & set(self._named_by_path.values()) - self._checked_sources:
             self._checked_sources.add(source)
             self._refuse_renamed_copy(source, [one for one in batch if one.source == source][:200])
@@ -143,8 +149,6 @@ class Importer:
             run = self._run()
             with self._database.write() as connection:
                 changes.apply(connection, editions, run)
-            if more and not self._side_indexer:
-                self._side_indexer = SideIndexer(self._database.settings)
 
     def _keep_staff_only(self, connection: Connection, batch: list[Incoming]) -> None:
         """Forgetting --visibility staff the second time must not publish anything."""
@@ -154,7 +158,7 @@ class Importer:
             if not (self._options.visibility or one.document.visibility_is_stated or one.document.visibility == "staff")
         }
         query = select(documents.c.address).where(documents.c.staff_only, documents.c.withdrawn.is_(None))
-        for address in connection.scalars(query.where(documents.c.address.in_(unstated))):
+        for address in connection.scalars(query.where(among(documents.c.address, unstated))):
             unstated[address].visibility = "staff"
             self._report.staff_only += 1
 

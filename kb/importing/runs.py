@@ -9,11 +9,11 @@ from sqlalchemy import Connection, delete, func, select, update
 from corpus.fields import document_from
 from corpus.preparing import prepare
 from kb import storing
+from kb.batches import insert_all
 from kb.database import Database, now
 from kb.errors import KnowledgeBaseError, NotFound
 from kb.importing import changes
 from kb.importing.report import ImportReport
-from kb.inserting import insert_all
 from kb.tables import documents, import_changes, import_runs
 
 _BATCH = 1000

@@ -3,6 +3,7 @@
 It only helps: whatever it leaves in the queue, for any reason, the importer indexes at the end.
 """
 
+import os
 import select
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from kb.database import Database
 from kb.indexing import Index
 from kb.settings import Settings
 
-_IDLE_SECONDS = 1.0  # small commits leave many segments, and a search pays for each
+_IDLE_SECONDS = 0.05
 
 
 class SideIndexer:
@@ -29,9 +30,15 @@ def _index_until_told(home: str) -> None:
     settings = Settings.load(home)
     index = Index(settings, Database(settings))
     collect_less()
-    while not select.select([sys.stdin], [], [], _IDLE_SECONDS)[0]:
-        index.catch_up()
+    os.nice(5)  # the importer sets the pace
+    while _goes_on():
+        index.catch_up(wait_for_more=_goes_on)
+
+
+def _goes_on() -> bool:
+    return not select.select([sys.stdin], [], [], _IDLE_SECONDS)[0]
 
 
 if __name__ == "__main__":
     _index_until_told(sys.argv[1])
+    os._exit(0)  # the importer waits, and freeing the caches takes a while

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from indexer.entries import label
+from kb.batches import among, insert_rows
 from kb.database import Row, now
-from kb.inserting import insert_rows
 from kb.issues.tables import issue_events, issue_labels, issues, mentions
 from kb.versions import judge, version_order
 
@@ -26,10 +26,10 @@ def redraw(connection: Connection, ids: Iterable[int]) -> None:
 
 def _redraw(connection: Connection, ids: Sequence[int]) -> None:
     told: defaultdict[int, list[Row]] = defaultdict(list)
-    for mention in connection.execute(select(mentions).where(mentions.c.issue_id.in_(ids))):
+    for mention in connection.execute(select(mentions).where(among(mentions.c.issue_id, ids))):
         told[mention.issue_id].append(mention)
     changes, labels, events = [], [], []
-    for row in connection.execute(select(issues).where(issues.c.id.in_(ids))).all():
+    for row in connection.execute(select(issues).where(among(issues.c.id, ids))).all():
         public_edits, staff_edits = row.edits.get("public", {}), row.edits.get("staff", {})
         open_to_all = [one.facts for one in told[row.id] if not one.staff_only]
         public = staff = _view(open_to_all, public_edits)
@@ -45,7 +45,9 @@ def _redraw(connection: Connection, ids: Sequence[int]) -> None:
             events.append({"issue_id": row.id, "staff_only": not news[0], "date": now()})
     if changes:
         connection.execute(update(issues).where(issues.c.id == bindparam("issue")), changes)
-        connection.execute(delete(issue_labels).where(issue_labels.c.issue_id.in_([one["issue"] for one in changes])))
+        connection.execute(
+            delete(issue_labels).where(among(issue_labels.c.issue_id, [one["issue"] for one in changes]))
+        )
     insert_rows(connection, issue_labels, labels)
     insert_rows(connection, issue_events, events)
 

@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, case, select
 
 from corpus import issue_facts
 from corpus.fingerprints import fingerprint, flattened, without_trailer
 from kb.addresses import document_is_visible
+from kb.batches import among
 from kb.database import Row
 from kb.issues.tables import issue_keys
 from kb.issues.views import IssueStatus
 from kb.tables import documents, passages
 
 _ROLES: dict[str, IssueStatus] = {"fix": "fixed", "known_issue": "open", "limitation": "limitation"}
+_IS_ITEM = passages.c.item_class.in_(_ROLES)
 _VAGUE = 20  # UTF-8 bytes; "修复内存泄漏" in two releases is seldom one bug
 
 
@@ -35,18 +37,19 @@ def document_key(address: str) -> str:
 
 def mentions_in(connection: Connection, ids: Sequence[int]) -> Iterator[Found]:
     adopted = select(issue_keys.c.key).where(issue_keys.c.key == document_key("") + documents.c.address).exists()
-    wanted = documents.c.kind.in_(["release_note", "known_issue"]) | adopted
+    has_items = select(passages.c.id).where(passages.c.document_id == documents.c.id, _IS_ITEM).exists()
+    wanted = case((documents.c.kind == "release_note", has_items), else_=(documents.c.kind == "known_issue") | adopted)
     columns = documents.c[
         "id", "key", "address", "title", "kind", "product", "version", "state", "date", "details", "staff_only"
     ]
     rows = connection.execute(
-        select(*columns).where(documents.c.id.in_(ids), document_is_visible(staff=True), wanted)
+        select(*columns).where(among(documents.c.id, ids), document_is_visible(staff=True), wanted)
     ).all()
     if not rows:
         return
     parts: defaultdict[int, list[Row]] = defaultdict(list)
-    query = select(passages).where(passages.c.document_id.in_([row.id for row in rows])).order_by(passages.c.id)
-    for passage in connection.execute(query):
+    query = select(passages).where(among(passages.c.document_id, [row.id for row in rows]))
+    for passage in connection.execute(query.order_by(passages.c.id)):
         parts[passage.document_id].append(passage)
     for row in rows:
         if row.kind == "release_note":

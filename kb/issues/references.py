@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, null, select
 
 from corpus.preparing import reply_anchor
 from kb.addresses import document_is_visible, reply_is_visible, url_of
-from kb.inserting import insert_rows
+from kb.batches import among, insert_rows
 from kb.issues import reading
 from kb.issues.tables import citations, issues
 from kb.tables import documents, replies
@@ -57,12 +57,12 @@ def record(connection: Connection, document_ids: Sequence[int]) -> None:
     openings = select(documents.c.id, null(), documents.c.html).where(documents.c.source_id.is_(None))
     answers = select(*replies.c["document_id", "id", "html"]).where(replies.c.is_local)
     posts = connection.execute(
-        openings.where(documents.c.id.in_(document_ids)).union_all(
-            answers.where(replies.c.document_id.in_(document_ids))
+        openings.where(among(documents.c.id, document_ids)).union_all(
+            answers.where(among(replies.c.document_id, document_ids))
         )
     ).all()
     if posts:
-        connection.execute(delete(citations).where(citations.c.document_id.in_(document_ids)))
+        connection.execute(delete(citations).where(among(citations.c.document_id, document_ids)))
         rows = [
             {"document_id": document_id, "reply_id": reply_id, **cited._asdict()}
             for document_id, reply_id, html in posts

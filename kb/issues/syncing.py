@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from corpus.fingerprints import flattened
 from indexer.entries import label
 from indexer.folding import fold
-from kb.inserting import insert_all, insert_rows
+from kb.batches import among, insert_all, insert_rows
 from kb.issues import references
 from kb.issues.drawing import redraw
 from kb.issues.extracting import Found, mentions_in
@@ -32,13 +32,13 @@ def sync(connection: Connection, document_ids: Sequence[int]) -> None:
 
 
 def _sync(connection: Connection, ids: Sequence[int]) -> None:
-    query = select(*mentions.c["document_id", "anchor", "issue_id"]).where(mentions.c.document_id.in_(ids))
+    query = select(*mentions.c["document_id", "anchor", "issue_id"]).where(among(mentions.c.document_id, ids))
     before = {(row.document_id, row.anchor): row.issue_id for row in connection.execute(query)}
     found = list(mentions_in(connection, ids))
     if not before and not found:
         return
     owners, new = _owners(connection, found, before)
-    connection.execute(delete(mentions).where(mentions.c.document_id.in_(ids)))
+    connection.execute(delete(mentions).where(among(mentions.c.document_id, ids)))
     if found:
         names = ("document_id", "anchor", "key", "staff_only", "facts")
         rows = [{name: getattr(one, name) for name in names} | {"issue_id": owners[one.key]} for one in found]
@@ -69,8 +69,7 @@ def _owners(
         _note_tickets(by_ticket, owners[one.key], one.facts, one.anchor)
     new = insert_all(connection, issues, [{"edits": {}}] * count)
     owners = {key: issue if issue > 0 else new[-issue - 1] for key, issue in owners.items()}
-    if added := [{"key": key, "issue_id": issue} for key, issue in owners.items() if key not in known]:
-        connection.execute(insert(issue_keys), added)
+    insert_rows(connection, issue_keys, [{"key": key, "issue_id": owners[key]} for key in owners if key not in known])
     return owners, set(new)
 
 

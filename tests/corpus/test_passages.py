@@ -1,7 +1,12 @@
+import re
+from unittest.mock import patch
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from corpus import markup, passages
+from corpus.blocks import with_questions_apart
 from corpus.markup import body_of
 from corpus.model import Document, Kind, Reply
 from corpus.passages import MAX_PASSAGE
@@ -128,3 +133,35 @@ def test_questions_and_answers_typed_without_blank_lines(markup, line_end):
         (("问：如何卸载？",), "答：运行卸载脚本。"),
         ((long,), "A: 刷新动态库缓存。"),
     ]
+
+
+PLAIN = [
+    "磁盘",
+    "full",
+    " ",
+    "\n",
+    "\u3000",
+    "\xa0",
+    "\t",
+    '"',
+    "'",
+    "&",
+    "&amp;",
+    "&#13;",
+    ">",
+    "<",
+    "Q: ",
+    "答：",
+    "\r",
+]
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from([*PLAIN, "<p>", "</p>", "\n\n", "\0"]), max_size=8), st.booleans(), st.booleans())
+def test_the_short_ways_for_plain_paragraphs_change_nothing(pieces, is_html, itemised):
+    body, kind = (f"<p>{''.join(pieces)}</p>", "html") if is_html else ("".join(pieces), "markdown")
+    html = markup.to_html(body, kind)
+    with patch.object(markup, "_PLAIN_PARAGRAPHS", re.compile("(?!)")):
+        assert html == markup.to_html(body, kind)
+    parsed = passages._split_parsed(with_questions_apart(html), itemised, "", "r-1-")
+    assert passages.split(html, itemised=itemised, prefix="r-1-") == parsed

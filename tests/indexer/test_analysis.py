@@ -35,7 +35,7 @@ def test_offsets_point_at_each_token_in_the_original(text):
 
 @given(texts)
 def test_text_and_questions_are_cut_alike(text):
-    assert analyser_for().analyse(text).tokens == key_of(text).split()
+    assert analyser_for().analyse(fold(text))[0].partition("\t")[0].split() == key_of(text).split()
 
 
 @given(texts)
@@ -56,12 +56,12 @@ def test_sentences_cover_the_text(text):
     ],
 )
 def test_words_that_a_text_is_found_by(text, words):
-    assert set(map(key_of, words)) <= set(analyser_for().analyse(text).words)
+    assert set(map(key_of, words)) <= set(analyser_for().analyse(fold(text))[1].split())
 
 
 @pytest.mark.parametrize(("text", "other"), [("C++", "C"), ("C#", "C"), ("2.40", "2.4"), ("i20", "20")])
 def test_words_that_a_text_is_not_found_by(text, other):
-    assert key_of(other) not in analyser_for().analyse(text).words
+    assert key_of(other) not in analyser_for().analyse(fold(text))[1].split()
 
 
 def test_a_dictionary_word_is_kept_whole_in_either_script():

@@ -5,6 +5,7 @@ from secrets import token_hex
 
 import pytest
 
+from indexer.analysis import is_han
 from indexer.engines import open_engine
 from indexer.engines.protocol import Entry, Phrase, Query, Word
 
@@ -21,19 +22,23 @@ def opener(request, tmp_path):
 def engine(opener):
     engine = opener(create=True)
     engine.write(
-        [],
         [
-            entry(1, "a", "disk full error", "public kind:faq"),
-            entry(1, "b", "full disk", "public kind:faq"),
-            entry(2, "c", "磁 盘 c++ 2.4 error", "public kind:note"),
-            entry(3, "d", "disk dismissal", "kind:note"),
-        ],
+            (
+                [],
+                [
+                    entry(1, "a", "disk full error", "public kind:faq"),
+                    entry(1, "b", "full disk", "public kind:faq"),
+                    entry(2, "c", "磁 盘 c++ 2.4 error", "public kind:note"),
+                    entry(3, "d", "disk dismissal", "kind:note"),
+                ],
+            )
+        ]
     )
     return engine
 
 
 def entry(document, name, terms, labels="public"):
-    return Entry(document, terms, terms, labels, name.encode())
+    return Entry(document, terms, terms, "".join(filter(is_han, terms)), labels, name.encode())
 
 
 def found(engine, **query):
@@ -102,13 +107,13 @@ def test_prefixes_respect_labels(engine):
 
 
 def test_a_write_replaces_all_of_a_document(engine):
-    engine.write([1, 99], [entry(1, "e", "disk")])
+    engine.write([([1, 99], [entry(1, "e", "disk")])])
     assert (found(engine), engine.searcher().size) == ("cde", 3)
     assert engine.searcher().words_from("ful", [["public"]]) == []
 
 
 def test_payloads_come_back_byte_for_byte(engine):
-    engine.write([], [Entry(9, "x", "x", "public", bytes(range(256)))])
+    engine.write([([], [Entry(9, "x", "x", "", "public", bytes(range(256)))])])
     assert engine.searcher().top(Query([[Word("x")]]), 1)[0][1] == bytes(range(256))
 
 
@@ -118,15 +123,15 @@ def test_a_failed_write_changes_nothing(engine):
         raise RuntimeError
 
     with pytest.raises(RuntimeError):
-        engine.write([1], entries())
-    engine.write([], [entry(5, "f", "disk")])
+        engine.write([([1], entries())])
+    engine.write([([], [entry(5, "f", "disk")])])
     assert found(engine) == "abcdf"
 
 
 def test_writers_take_turns_and_see_each_other(engine, opener):
     other, before = opener(), engine.searcher()
     assert engine.searcher() is before
-    other.write([2], [entry(4, "e", "x")])
+    other.write([([2], [entry(4, "e", "x")])])
     assert found(engine) == "abde"
-    engine.write([3], [])
+    engine.write([([3], [])])
     assert found(other) == "abe"

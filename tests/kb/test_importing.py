@@ -258,3 +258,11 @@ def test_replies_that_a_later_page_lacks_keep_their_attachments(base, tmp_path, 
     (record,) = base.export()
     assert [reply["id"] for reply in record["replies"]] == ["a", "b"]
     assert [file["name"] for file in record["attachments"]] == ["a.png"]
+
+
+@pytest.mark.parametrize("above", ["", "exported on Monday\n"])
+def test_records_are_streamed_whatever_their_first_lines(base, tmp_path, monkeypatch, above):
+    monkeypatch.setattr("corpus.files.MAX_TEXT_BYTES", 1000)
+    path = tmp_path / "large.jsonl"
+    path.write_text(above + "".join(f'{{"id": {n}, "title": "t", "body": "b"}}\n' for n in range(100)))
+    assert base.import_paths([path]).added == 100

@@ -21,7 +21,8 @@ from kb.operations.doctor import examine
 # Says when it has loaded, so that a kill falls within the work. Small batches make for many commits.
 WORKER = """
 import sys, kb.indexing, kb.importing.importer as importer
-kb.indexing._BATCH = importer._BATCH_DOCUMENTS = 60
+kb.index_queue.STEP = importer._BATCH_DOCUMENTS = 60
+kb.index_queue._COMMIT_SECONDS = 0.1
 base = kb.KnowledgeBase()
 base.search("磁盘")
 print(flush=True)

@@ -89,7 +89,7 @@ def test_the_doctor_finds_damage_that_fails_no_search(site, articles):
 def test_the_doctor_compares_and_repairs(any_site, articles):
     with any_site.open() as base:
         base.import_paths([articles(6)])
-        base.index.live().engine.write([1], [])
+        base.index.live().engine.write([([1], [])])
         with base.database.write() as connection:
             connection.execute(update(passages).where(passages.c.document_id.in_([2, 5])).values(text="改过的文字"))
             connection.execute(update(documents).where(documents.c.id == 3).values(staff_only=True))

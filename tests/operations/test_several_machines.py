@@ -72,7 +72,7 @@ def relay(cluster):
 
 
 def entries(count):
-    return [Entry(n, "x", "x", "public", str(n).encode()) for n in range(count)]
+    return [Entry(n, "x", "x", "", "public", str(n).encode()) for n in range(count)]
 
 
 def eventually(condition):
@@ -151,18 +151,18 @@ def test_entries_that_are_turned_away_are_sent_again(relay, tmp_path, monkeypatc
     monkeypatch.setattr("indexer.engines.opensearch_client._BULK_PAUSES", (0, 0, 0))
     engine = open_engine("opensearch", tmp_path / token_hex(4), create=True, cluster=Cluster(relay.url))
     relay.busy_for = 2
-    engine.write([], entries(5))
+    engine.write([([], entries(5))])
     assert engine.searcher().size == 5
     relay.busy_for = 3
     with pytest.raises(EngineUnavailable):
-        engine.write(range(5), entries(5))
-    engine.write(range(5), entries(5))
+        engine.write([(range(5), entries(5))])
+    engine.write([(range(5), entries(5))])
     assert engine.searcher().size == 5
 
 
 def test_long_lists_and_wide_queries(cluster, tmp_path):
     engine = open_engine("opensearch", tmp_path / token_hex(4), create=True, cluster=cluster)
-    engine.write([], entries(4100))
+    engine.write([([], entries(4100))])
     searcher = engine.searcher()
     assert len(set(all_payloads(searcher, []))) == len(set(searcher.top(Query([[Word("x")]]), 5000))) == 4100
     assert searcher.count(Query([[Word("x", 9)], *([Word(f"w{n}", n / 2000)] for n in range(2000))])) == 4100

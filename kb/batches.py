@@ -1,0 +1,68 @@
+"""Insert and select many rows at once. SQLAlchemy prepares a value at a time, which takes longer than SQLite's work."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import ARRAY, JSON, ColumnElement, Connection, Table, bindparam, insert, select
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+Values = dict[str, Any]
+
+_AT_ONCE = 100  # rows a statement
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[Values]) -> None:
+    """Every row has the same keys."""
+    if len(rows) >= _AT_ONCE and connection.dialect.name == "sqlite":
+        _insert_by_column(connection, table, rows)
+    elif rows:
+        connection.execute(insert(table), rows)
+
+
+def _insert_by_column(connection: Connection, table: Table, rows: Sequence[Values]) -> None:
+    """A value that all the rows share is converted and passed once."""
+    shared: Values = {}
+    varying: dict[str, Iterable[Any]] = {}
+    dialect = connection.dialect
+    for name in rows[0]:
+        kind, values = table.c[name].type, list(map(itemgetter(name), rows))
+        convert = kind.dialect_impl(dialect).bind_processor(dialect)
+        if varying and values[-1] == values[0] and values.count(values[0]) == len(values):
+            shared[name] = convert(values[0]) if convert else values[0]
+        else:
+            varying[name] = map(convert, values) if convert else values
+    names = ",".join(map(dialect.identifier_preparer.quote, [*shared, *varying]))
+    head = f"INSERT INTO {table.name} ({names}) SELECT {'?,' * len(shared)} * FROM (VALUES "
+    row, flat = f"({','.join('?' * len(varying))})", chain.from_iterable(zip(*varying.values(), strict=True))
+    for size, count in ((_AT_ONCE, len(rows) // _AT_ONCE), (1, len(rows) % _AT_ONCE)):
+        if parameters := [(*shared.values(), *islice(flat, size * len(varying))) for _ in range(count)]:
+            connection.exec_driver_sql(f"{head}{','.join([row] * size)})", parameters)
+
+
+def insert_all(connection: Connection, table: Table, values: Iterable[Values]) -> Sequence[int]:
+    """The new rows' ids, in order. Writers take turns, so they are the highest ones."""
+    if not (rows := list(values)):
+        return []
+    insert_rows(connection, table, rows)
+    return connection.scalars(select(table.c.id).order_by(table.c.id.desc()).limit(len(rows))).all()[::-1]
+
+
+def among(column: ColumnElement[Any], values: Collection[int | str] | str) -> ColumnElement[bool]:
+    """As `in_`, for any number of ids or digests, which travel as one parameter. A string names that parameter."""
+    kind = JSON().with_variant(ARRAY(column.type), "postgresql")
+    listed = bindparam(values, type_=kind) if isinstance(values, str) else bindparam(None, list(values), type_=kind)
+    return column.bool_op("IN")(_Each(listed))
+
+
+class _Each(FunctionElement[Any]):
+    inherit_cache = True
+
+
+@compiles(_Each)
+def _each(element: _Each, compiler: SQLCompiler, **options: Any) -> str:
+    rows = "value FROM json_each" if compiler.dialect.name == "sqlite" else "unnest"
+    return f"(SELECT {rows}({compiler.process(element.clauses, **options)}))"
