@@ -102,7 +102,7 @@ def main() -> None:
     parser.add_argument("questions", type=Path, nargs="+")
     parser.add_argument("--relevance", type=Path, metavar="FOLDER", help="documents that answer the questions")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="default: all")
-    parser.add_argument("--warm-up", type=int, default=1000, metavar="N", help="searches before the timed ones")
+    parser.add_argument("--warm-up", type=int, default=6000, metavar="N", help="searches first; Java needs thousands")
     arguments = parser.parse_args()
     questions = [question for path in arguments.questions for question in read_questions(path)]
     print("| |", " | ".join(COLUMNS), "|\n|" + "---|" * (len(COLUMNS) + 1))

@@ -27,9 +27,10 @@ _SUFFIX = r"\+(?<=[A-Za-z\d]\+)\+|#(?<=[A-Za-z]#)(?<![A-Za-z]{2}#)|'(?<=[A-Za-z]
 _WORD = rf"{_LETTER}[A-Za-z0-9]*+{_LETTER}*+(?:{_SUFFIX}|)"
 _RUN = rf"[vV]?\d++(?:\.\d++)++|{_WORD}"
 _LATIN_RUN = re.compile(_RUN)
-# A stretch is Latin words with nothing but a space or a joining mark between them.
-_LATIN_STRETCH = re.compile(rf"{_WORD}(?:(?:[ ./-]|_++|::){_WORD})*+")
-_STRETCH = re.compile(rf"([{HAN}]++)|({_LATIN_STRETCH.pattern})")
+_INSIDE_A_RUN = re.compile(rf"{_LETTER}|[.']")
+# A stretch is Chinese characters, or Latin words with nothing but a space or a joining mark between them.
+_GAP = re.compile("[ ./-]|_++|::")
+_STRETCH = re.compile(rf"([{HAN}]++)|({_WORD}(?:(?:{_GAP.pattern}){_WORD})*+)")
 _TOKEN = re.compile(rf"[{HAN}]+|{_RUN}")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
@@ -96,8 +97,23 @@ def joined(runs: Iterable[str]) -> str:
     return stem("".join(runs))
 
 
-def latin_stretches(folded: str) -> Iterator[re.Match[str]]:
-    return _LATIN_STRETCH.finditer(folded)
+def runs_at(folded: str, places: list[int]) -> Iterator[re.Match[str]]:
+    """The Latin runs that hold these places, which are in order."""
+    done = 0
+    for place in places:
+        start = place
+        while start > done and _INSIDE_A_RUN.match(folded, start - 1):
+            start -= 1
+        while done <= place and (run := _LATIN_RUN.search(folded, start)):
+            start = done = run.end()
+            if done > place:
+                yield run
+
+
+def following_run(run: re.Match[str]) -> re.Match[str] | None:
+    """Within its stretch."""
+    gap = _GAP.match(run.string, run.end())
+    return _LATIN_RUN.match(run.string, gap.end() if gap else run.end())
 
 
 @lru_cache(2**15)
@@ -161,7 +177,7 @@ class Analyser:
 
     def cut(self, han: str) -> list[str]:
         # Without the hidden Markov model, which invents words such as 上八卡 that no question contains.
-        return list(self._jieba.cut(han, False))
+        return self._jieba.cut(han, False)
 
     def knows(self, word: str) -> bool:
         return bool(self._jieba.has_word(word))

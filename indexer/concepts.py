@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -12,11 +13,10 @@ from indexer import pairs
 from indexer.analysis import Analyser, atoms_of, is_han, joined, name_parts, stem
 from indexer.engines.protocol import Labels, Leaf, Phrase, Query, Searcher, Word
 from indexer.segmenting import Piece, segment
-from indexer.vocabulary import Vocabulary
+from indexer.vocabulary import WEAKEST, Vocabulary
 
 CORRECTED = 0.8
 _MAX_ALTERNATIVES = 10
-_WEAKEST = 0.33
 _CUT_DIFFERENTLY = 0.6  # a word's characters in a row, where the segmenter saw other words
 _PARTS_WORTH = 0.8  # of the whole, when all are found apart
 _CHARACTERS_WORTH = 0.4
@@ -53,14 +53,15 @@ class Conceiver:
         self.analyser = analyser
         self.vocabulary = vocabulary
         self.visible = visible
-        self._made: dict[tuple[str, bool], Concept] = {}
+        self._made: dict[tuple[str, bool, bool], Concept] = {}
+        self._words_from = lru_cache(32)(lambda start: list(filter(str.isalpha, searcher.words_from(start, []))))
 
-    def concept(self, piece: Piece, with_parts: bool = True) -> Concept:
-        if made := self._made.get((piece.text, with_parts)):
+    def concept(self, piece: Piece, with_parts: bool = True, with_alternatives: bool = True) -> Concept:
+        if made := self._made.get(asked := (piece.text, with_parts, with_alternatives)):
             return made
         key = piece.key
         own = self.own_forms(piece)
-        concept = Concept(piece.text, key, own + self._alternatives(key))
+        concept = Concept(piece.text, key, own + self._alternatives(key) if with_alternatives else own)
         concept.is_name = not any(map(is_han, key)) and not self.vocabulary.is_word(key)
         if with_parts:
             self._add_parts(concept, piece)
@@ -69,7 +70,7 @@ class Conceiver:
         concept.weight = self._weight(concept)
         if len(self._made) > 20_000:
             self._made.clear()
-        self._made[piece.text, with_parts] = concept
+        self._made[asked] = concept
         return concept
 
     def occurs(self, forms: list[Form]) -> bool:
@@ -86,7 +87,7 @@ class Conceiver:
         return [Form(key, leaf, frequency, is_correction) for key, leaf, frequency in counted if frequency]
 
     def _leaf(self, key: str, strength: float) -> Leaf:
-        is_word = " " not in key and (not is_han(key) or len(key) == 1 or self.analyser.knows(key))
+        is_word = " " not in key and (key.isascii() or len(key) == 1 or self.analyser.knows(key) or not is_han(key))
         return Word(key, strength) if is_word else Phrase(tuple(atoms_of(key)), strength)
 
     def own_forms(self, piece: Piece) -> list[Form]:
@@ -95,7 +96,7 @@ class Conceiver:
         if " " in key and not any(map(is_han, key)):
             strengths[joined(re.findall(r"[^\W_][^\s./:_-]*", piece.text))] = 1.0
         forms = self.forms(strengths)
-        if isinstance(self._leaf(key, 1), Word) and is_han(key):
+        if is_han(key) and isinstance(self._leaf(key, 1), Word):
             loose = Phrase(tuple(key), _CUT_DIFFERENTLY)
             if (frequency := self.searcher.frequencies([loose])[0]) > sum(form.frequency for form in forms):
                 forms.append(Form(key, loose, frequency))
@@ -104,24 +105,26 @@ class Conceiver:
     def _alternatives(self, key: str) -> list[Form]:
         strengths = dict.fromkeys(pairs.learned(key, self.searcher, self.visible), pairs.STRENGTH)
         for other, strength in self.vocabulary.alternatives(key).items():
-            # One character has too many senses to stand in for a longer word on its own say.
-            strengths[other] = max(strengths.get(other, 0), strength * (0.7 if len(other) == 1 else 1))
-        forms = self.forms({other: strength for other, strength in strengths.items() if strength >= _WEAKEST})
+            if len(other) == 1:  # too many senses to stand in for a longer word on its own say
+                strength *= 0.7
+            if strength >= strengths.get(other, WEAKEST):
+                strengths[other] = strength
+        forms = self.forms(strengths)
         return sorted(forms, key=lambda form: (-form.leaf.weight, -form.frequency))[:_MAX_ALTERNATIVES]
 
     def _add_parts(self, concept: Concept, piece: Piece) -> None:
         if self.vocabulary.same_count(piece.key):
             pieces = [Piece(piece.key[-1], piece.key[-1], 0, 0)]
-        elif " " in piece.key or is_han(piece.key):
+        elif " " in piece.key or (is_han(piece.key) and len(piece.key) > 1):
             pieces = segment(piece.text, self.analyser, self.vocabulary, whole=False)
         elif sum(form.frequency for form in concept.forms) < 3 and not self.vocabulary.is_word(piece.key):
             pieces = [Piece(part, stem(part), 0, 0) for part in name_parts(piece.text) or self._halves(piece.text)]
         else:
             return
-        parts = [self.concept(one, with_parts=False) for one in pieces if not one.is_stopword and one.key != piece.key]
-        characters = all(len(part.key) == 1 for part in parts)
-        if characters:  # a character hints at a word's meaning, but its own synonyms don't
-            parts = [Concept(p.text, p.key, [f for f in p.forms if f.key == p.key], p.weight) for p in parts]
+        telling = [one for one in pieces if not one.is_stopword and one.key != piece.key]
+        characters = all(len(one.key) == 1 for one in telling)
+        # A character hints at a word's meaning, but its own synonyms don't.
+        parts = [self.concept(one, with_parts=False, with_alternatives=not characters) for one in telling]
         worth = _CHARACTERS_WORTH * len(parts) / len(pieces or [0]) if characters else _PARTS_WORTH
         total = sum(part.weight for part in parts)
         concept.parts = [(part, worth * part.weight / total) for part in parts]
@@ -144,9 +147,9 @@ class Conceiver:
         if not (word.isalpha() and word.isascii()) or len(word) < 5:
             return []
         # Slips in the first letter are rare, but for swapping it with the second.
-        known = [one for start in (word[0], word[1] + word[0]) for one in self.searcher.words_from(start, [])]
-        known = [one for one in known if one.isalpha() and (is_name or not self.vocabulary.is_word(one))]
-        near = process.extract(piece.key, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=8)
+        known = self._words_from(word[0]) + self._words_from(word[1] + word[0])
+        near = process.extract(piece.key, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=None)
+        near = [one for one in near if is_name or not self.vocabulary.is_word(one[0])][:8]
         by_distance = ([one for one, distance, _ in near if distance == edits] for edits in (1, 2))
         guesses = [self.vocabulary.spelled(word) if is_name else [], *by_distance]
         return next(filter(None, map(self.corrections, guesses)), [])

@@ -1,17 +1,22 @@
 """Where in a text, as written, a plan's concepts stand."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate, chain
+from operator import itemgetter
 from typing import NamedTuple
 
-from indexer.analysis import Token, is_han, joined, latin_stretches, run_terms, tokens
+from indexer.analysis import following_run, is_han, run_terms, runs_at, stem
 from indexer.concepts import Concept, Form
 from indexer.folding import fold
 
 Span = tuple[int, int]
-_LONGEST_PHRASE = 12  # words
+_span_of = itemgetter(0, 1)
 _FAINT = 0.45  # weaker alternatives help ranking, but would puzzle a reader
+
+Wanted = tuple[int, Form, bool]  # the fields of a mark that follow its span
 
 
 class Mark(NamedTuple):
@@ -22,86 +27,85 @@ class Mark(NamedTuple):
     is_part: bool
 
 
-class _Wanted(NamedTuple):
-    concept: int
-    form: Form
-    is_part: bool
-
-
 class Highlighter:
     def __init__(self, concepts: list[Concept]) -> None:
-        self._chinese: list[tuple[str, _Wanted]] = []  # with its first run of characters
-        self._latin: dict[str, list[_Wanted]] = {}  # by its first stem
+        self._chinese: list[tuple[str, Wanted]] = []  # with its first run of characters
+        self._latin: dict[str, list[Wanted]] = {}  # by its first stem
         for n, concept in enumerate(concepts):
             for han, first, form, is_part in _shown_forms(concept):
                 if han:
-                    self._chinese.append((han, _Wanted(n, form, is_part)))
+                    self._chinese.append((han, (n, form, is_part)))
                 else:
-                    self._latin.setdefault(first, []).append(_Wanted(n, form, is_part))
-        # Stemming changes only a word's end, so text without these needn't be analysed.
-        self._starts = {term[: 2 + (len(term) > 4)] for term in self._latin}
+                    self._latin.setdefault(first, []).append((n, form, is_part))
 
     def marks(self, text: str) -> list[Mark]:
-        folded = fold(text)
-        marks: list[Mark] = []
-        for han, wanted in [pair for pair in self._chinese if pair[0] in folded]:
-            if han != wanted.form.key:
-                marks += [
-                    Mark(found.start(), found.end(), *wanted) for found in _mixed(wanted.form.key).finditer(folded)
-                ]
-                continue
-            at = folded.find(han)
-            while at >= 0:
-                marks.append(Mark(at, at + len(han), *wanted))
-                at = folded.find(han, at + len(han))
-        firsts, lowered = self._latin.keys(), folded.lower()
-        starts = [start for start in self._starts if start in lowered]
-        last = max(map(lowered.rfind, starts), default=-1)
-        for stretch in latin_stretches(folded) if starts else ():
-            if stretch.start() > last:
-                break
-            lowered = stretch[0].lower()
-            for term, start, end, following in _places(stretch[0]) if any(map(lowered.__contains__, starts)) else ():
-                if term in firsts:
-                    at = stretch.start()
-                    for wanted in self._latin[term]:
-                        if stop := end if wanted.form.key == term else _phrase_end(wanted.form.key, following):
-                            marks.append(Mark(at + start, at + stop, *wanted))
-        return marks
+        return self.marks_in([text])[text]
+
+    def marks_in(self, texts: Iterable[str]) -> dict[str, list[Mark]]:
+        """One pass over all the texts costs little more than a pass over one."""
+        distinct = list(set(texts))
+        folded, starts = fold("\n".join(distinct)), [0, *accumulate(len(text) + 1 for text in distinct)]
+        marks: list[list[Mark]] = [[] for _ in distinct]
+        for start, end, wanted in chain(self._in_chinese(folded), self._in_latin(folded)):
+            n = bisect(starts, start) - 1
+            marks[n].append(Mark(start - starts[n], end - starts[n], *wanted))
+        return dict(zip(distinct, marks, strict=True))
 
     def spans(self, text: str) -> list[Span]:
-        return merged((mark.start, mark.end) for mark in self.marks(text))
+        return merged(self.marks(text))
+
+    def _in_chinese(self, folded: str) -> Iterator[tuple[int, int, Wanted]]:
+        for han, wanted in self._chinese:
+            if (at := folded.find(han)) >= 0 and han != wanted[1].key:
+                yield from ((*found.span(), wanted) for found in _mixed(wanted[1].key).finditer(folded))
+                continue
+            while at >= 0:
+                yield at, at + len(han), wanted
+                at = folded.find(han, at + len(han))
+
+    def _in_latin(self, folded: str) -> Iterator[tuple[int, int, Wanted]]:
+        for run in self._likely_runs(folded):
+            written, (start, end) = run[0], run.span()
+            for wanted in self._latin.get(term := stem(written), ()):
+                if stop := end if wanted[1].key == term else _phrase_end(run, wanted[1].key.split()[1:]):
+                    yield start, stop, wanted
+            terms = dict.fromkeys(run_terms(written), end)
+            if after := following_run(run):
+                terms[stem(written + after[0])] = after.end()
+            for term in terms.keys() & self._latin:
+                yield from ((start, terms[term], wanted) for wanted in self._latin[term] if wanted[1].key == term)
+
+    def _likely_runs(self, folded: str) -> Iterator[re.Match[str]]:
+        """Stemming changes only a word's end, so only words that hold a term's start need to be analysed."""
+        lowered, places = folded.replace("İ", "I").lower(), []  # that letter would become two
+        for start in {term[: 2 + (len(term) > 4)] for term in self._latin}:
+            at = lowered.find(start)
+            while at >= 0:
+                if not (at and folded[at - 1].islower() and folded[at].islower()):
+                    places.append(at)
+                at = lowered.find(start, at + 1)
+        return runs_at(folded, sorted(places))
 
 
 @lru_cache(4096)
 def _shown_forms(concept: Concept) -> list[tuple[str, str, Form, bool]]:
     """Each with its first Chinese token if it has one, its first token, and whether it is a part's."""
-    forms = [(form, False) for form in concept.forms]
-    forms += [(form, True) for part, _ in concept.parts if len(part.key) > 1 for form in part.forms]
-    return [
-        (next(filter(is_han, form.key.split()), ""), form.key.partition(" ")[0], form, is_part)
-        for form, is_part in {(form.key, is_part): (form, is_part) for form, is_part in reversed(forms)}.values()
-        if form.leaf.weight >= _FAINT and (len(form.key) > 1 or form.key == concept.key)
-    ]
+    shown = []
+    for owner in (concept, *[part for part, _ in concept.parts if len(part.key) > 1]):
+        for form in reversed(owner.forms):
+            if form.leaf.weight >= _FAINT and (len(form.key) > 1 or form.key == concept.key):
+                words = form.key.split()
+                shown.append((next(filter(is_han, words), ""), words[0], form, owner is not concept))
+    return shown
 
 
-@lru_cache(2**14)
-def _places(stretch: str) -> list[tuple[str, int, int, list[Token]]]:
-    """Every term of a stretch of Latin words, where it stands, and the tokens from there on."""
-    found = list(tokens(stretch))
-    places = []
-    for n, token in enumerate(found):
-        places.append((token.text, token.start, token.end, found[n : n + _LONGEST_PHRASE]))
-        written = stretch[token.start : token.end]
-        places += [(term, token.start, token.end, []) for term in run_terms(written)]
-        for after in found[n + 1 : n + 2]:
-            places.append((joined([written, stretch[after.start : after.end]]), token.start, after.end, []))
-    return places
-
-
-def _phrase_end(key: str, following: list[Token]) -> int:
-    run = following[: key.count(" ") + 1]
-    return run[-1].end if " ".join([token.text for token in run]) == key else 0
+def _phrase_end(run: re.Match[str], rest: list[str]) -> int:
+    """Of the phrase that starts with this run and goes on with these stems; 0 if it doesn't."""
+    for word in rest:
+        if not (after := following_run(run)) or stem(after[0]) != word:
+            return 0
+        run = after
+    return run.end()
 
 
 @lru_cache(1024)
@@ -111,9 +115,9 @@ def _mixed(key: str) -> re.Pattern[str]:
     return re.compile(" ?".join(parts), re.IGNORECASE)
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
+def merged(marks: list[Mark]) -> list[Span]:
     result: list[Span] = []
-    for start, end in sorted(spans):
+    for start, end in sorted(map(_span_of, marks)):
         if result and start <= result[-1][1]:
             result[-1] = (result[-1][0], max(end, result[-1][1]))
         else:

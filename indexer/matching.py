@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain
+from operator import itemgetter
 
 import numpy as np
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -17,6 +18,7 @@ from indexer.planning import Plan
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Needles = dict[bytes, float]  # with their strengths
 
 CONTEXT, HEADING, BODY = 0, 1, 2  # a candidate's first rows
 _INSIDE_A_WORD = 0.7  # a synonym of two characters or more, within a longer word
@@ -42,7 +44,7 @@ def needle(key: str) -> str:
     return ("" if is_han(key) else " ") + key + ("" if is_han(key[-1]) else " ")
 
 
-def needles(form: Form) -> list[tuple[str, float]]:
+def _needles(form: Form) -> list[tuple[str, float]]:
     strength = form.leaf.weight
     if not isinstance(form.leaf, Word):
         return [(needle(form.key), strength)]
@@ -53,46 +55,61 @@ def needles(form: Form) -> list[tuple[str, float]]:
 def match(plan: Plan, candidates: list[Candidate]) -> Matches:
     concepts = plan.concepts
     parts = [(n, part, share) for n, concept in enumerate(concepts) for part, share in concept.parts]
-    columns = [_concept_needles(concept) for concept in chain(concepts, (part for _, part, _ in parts))]
+    columns = [*map(_concept_needles, concepts), *[_concept_needles(part) for _, part, _ in parts]]
     for n, concept in enumerate(concepts):
         if plan.asks and concept.key in _VERSION_WORDS:  # "which version" is answered by a number, not by that word
-            columns[n] = columns[n] + [(f".{digit} ", _VERSION_NUMBER) for digit in range(10)]
-    columns += [[(needle(key), 1.0)] for key in plan.neighbours]
+            columns[n] = columns[n] | {b".%d " % digit: _VERSION_NUMBER for digit in range(10)}
+    first_neighbour = len(columns)
+    columns += [{needle(key).encode(): 1.0} for key in plan.neighbours]
+    first_negated = len(columns)
     columns += [_negated_needles(concepts[n]) for n in plan.negated]
-    lengths = np.fromiter(chain.from_iterable(one.lengths for one in candidates), float)
-    table = _search(b"".join(one.rows for one in candidates), columns, len(lengths))
-    whole, apart, neighbours, negated = np.split(table, np.cumsum([len(concepts), len(parts), len(plan.neighbours)]), 1)
+    lengths = [one.lengths for one in candidates]
+    *first_rows, rows = accumulate(map(len, lengths), initial=0)
+    table = _search(b"".join([one.rows for one in candidates]), columns, rows)
+    whole, apart = table[:, : len(concepts)], table[:, len(concepts) : first_neighbour]
     shares = np.zeros((len(parts), len(concepts)))
     for row, (n, _, share) in enumerate(parts):
         shares[row, n] = share
-    first_rows = np.cumsum([0, *(len(one.lengths) for one in candidates[:-1])])
-    return Matches(first_rows, lengths, np.maximum(whole, apart @ shares), whole, neighbours, negated)
+    return Matches(
+        np.array(first_rows),
+        np.fromiter(chain.from_iterable(lengths), float, rows),
+        np.maximum(whole, apart @ shares),
+        whole,
+        table[:, first_neighbour:first_negated],
+        table[:, first_negated:],
+    )
 
 
 @lru_cache(4096)
-def _concept_needles(concept: Concept) -> list[tuple[str, float]]:
-    found = [pair for form in concept.forms for pair in needles(form)]
+def _concept_needles(concept: Concept) -> Needles:
+    found: Needles = {}
+    for form in concept.forms:
+        for text, strength in _needles(form):
+            if strength > found.get(pattern := text.encode(), 0):
+                found[pattern] = strength
     if numerals.COUNT.fullmatch(concept.key):  # a negative strength overrules: 十六卡 is not 六卡
-        found += [(f"十{form.key}", -1.0) for form in concept.forms if numerals.NUMERAL.match(form.key)]
+        found |= {f"十{form.key}".encode(): -1.0 for form in concept.forms if numerals.NUMERAL.match(form.key)}
     return found
 
 
-def _negated_needles(concept: Concept) -> list[tuple[str, float]]:
+def _negated_needles(concept: Concept) -> Needles:
     keys = [form.key for form in concept.forms if form.leaf.weight > 0.8]
-    return [(no + ("" if is_han(no[-1]) and is_han(key) else " ") + key, 1.0) for key in keys for no in _NEGATORS]
+    gapped = (no + ("" if is_han(no[-1]) and is_han(key) else " ") + key for key in keys for no in _NEGATORS)
+    return dict.fromkeys(map(str.encode, gapped), 1.0)
 
 
-def _search(text: bytes, columns: list[list[tuple[str, float]]], rows: int) -> Floats:
+def _search(text: bytes, columns: list[Needles], rows: int) -> Floats:
     """Row × column: the strength of the column's best needle in that row."""
-    patterns = [b"\n", *[pattern.encode() for column in columns for pattern, _ in column]]
-    column_of = np.array([0, *(n for n, column in enumerate(columns) for _ in column)])
-    strength_of = np.array([0.0, *(strength for column in columns for _, strength in column)])
-    automaton = BytesAhoCorasick(patterns, implementation=Implementation.ContiguousNFA)
-    found = np.array([hit[0] for hit in automaton.find_matches_as_indexes(text, overlapping=True)], np.intp)
-    row_of = np.minimum(np.cumsum(found == 0), rows - 1)
     table = np.zeros((rows, len(columns)))
-    if columns:
-        strengths = strength_of[found]
-        np.maximum.at(table.reshape(-1), row_of * len(columns) + column_of[found], strengths)
-        table[row_of[strengths < 0], column_of[found[strengths < 0]]] = 0
+    if not columns:
+        return table
+    automaton = BytesAhoCorasick([b"\n", *chain.from_iterable(columns)], implementation=Implementation.ContiguousNFA)
+    hits = automaton.find_matches_as_indexes(text, overlapping=True)
+    found = np.fromiter(map(itemgetter(0), hits), np.intp, len(hits))[:-1]  # without the last row's end
+    strength_of = [0.0, *chain.from_iterable(map(dict.values, columns))]
+    column_of = np.array([0, *[n for n, column in enumerate(columns) for _ in column]])
+    cells, strengths = (found == 0).cumsum() * len(columns) + column_of[found], np.array(strength_of)[found]
+    np.maximum.at(table.reshape(-1), cells, strengths)
+    if min(strength_of) < 0:
+        table.reshape(-1)[cells[strengths < 0]] = 0
     return table

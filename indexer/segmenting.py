@@ -1,16 +1,17 @@
 """Cut a question into the pieces that carry its meaning, preferring terms that the lexicon knows."""
 
 import re
-from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from indexer import numerals
-from indexer.analysis import Analyser, Token, is_han, tokens
+from indexer.analysis import Analyser, is_han, tokens
 from indexer.folding import fold
 from indexer.vocabulary import Vocabulary, stopwords
 
 _JOINER = re.compile(r"[./-]|_+|::")
+_WITHIN_A_TERM = ("", " ", "-", "_", "/")
 _LONGEST_TERM = 60
 _LONGEST_STOPWORD = 5  # atoms
 # The cheapest cut wins: few pieces, and lexicon terms where they don't fight the segmenter.
@@ -28,79 +29,82 @@ class Piece(NamedTuple):
 
 def segment(text: str, analyser: Analyser, vocabulary: Vocabulary, *, whole: bool = True) -> list[Piece]:
     """Without `whole`, the text is cut at least once if it can be: this gives a term's parts."""
-    found = list(tokens(text))
-    atoms = [atom for token in found for atom in _atoms(token)]
-    key = " ".join(token.text for token in found)
-    starts = list(_places(atoms, key))
-    ends = [start + len(atom.text) for start, atom in zip(starts, atoms, strict=True)]
-    atom_ending = {end: n + 1 for n, end in enumerate(ends)}
-    word_ends = _word_ends(found, analyser)
+    atoms = _Atoms(text, analyser)
+    key, word_ends, size = atoms.key, atoms.word_ends, len(atoms.spans)
+    atom_ending = {end: n for n, (_, end) in enumerate(atoms.places, 1)}
     counts = {count.start(): count.end() for count in numerals.COUNT.finditer(key)}
-    folded = fold(text)
-    gaps = [folded[left.end : right.start] for left, right in pairwise(atoms)]
-
-    def candidates(n: int) -> Iterator[tuple[int, float]]:
-        aligned = n == 0 or n in word_ends
-        yield n + 1, _WORD if aligned and n + 1 in word_ends else _STRAY_CHARACTER
-        if aligned:
-            yield next(end for end in range(n + 1, len(atoms) + 1) if end in word_ends), _WORD
-        if name_end := _name_end(atoms, gaps, n):
-            yield name_end, _TERM / 2
-        terms = [starts[n] + len(term) for term in vocabulary.terms_starting(key[starts[n] :][:_LONGEST_TERM])]
-        reach = [atom_ending.get(end) for end in (*terms, counts.get(starts[n], -1))]
-        for end in range(n + 1, min(n + _LONGEST_STOPWORD, len(atoms)) + 1):
-            if (end > n + 1 or (aligned and end in word_ends)) and is_stopword(n, end):
-                reach.append(end)
-        for end in filter(None, reach):
-            if all(len(gap) <= 1 and gap in " -_/" for gap in gaps[n : end - 1]):
-                yield end, _TERM + _ACROSS_A_WORD * ((not aligned) + (end not in word_ends))
-
-    def is_stopword(n: int, end: int) -> bool:
-        written = folded[atoms[n].start : atoms[end - 1].end]
-        return written.lower() in stopwords() and not (written.isupper() and written != "I" and not text.isupper())
-
-    best: list[tuple[float, int]] = [(0.0, 0)] * (len(atoms) + 1)
-    for n in reversed(range(len(atoms))):
-        allowed = [(end, cost) for end, cost in candidates(n) if whole or (n, end) != (0, len(atoms)) or end == 1]
-        best[n] = min((cost + best[end][0], end) for end, cost in allowed)
+    best: list[tuple[float, int]] = [(0.0, 0)] * (size + 1)  # from each atom on: the cost, and the first piece's end
+    word_end = furthest = size
+    for n in reversed(range(size)):
+        aligned, start = n in word_ends, atoms.places[n][0]
+        word_end = n + 1 if n + 1 in word_ends else word_end
+        furthest = furthest if atoms.gaps[n] in _WITHIN_A_TERM else n + 1
+        choices = [(word_end, _WORD)] if aligned else []
+        if not aligned or word_end > n + 1:
+            choices.append((n + 1, _STRAY_CHARACTER))
+        if n in atoms.names:
+            choices.append((atoms.names[n], _TERM / 2))
+        reach = [end for end in atoms.stopword_ends(n) if end > n + 1 or (aligned and end in word_ends)]
+        for term in vocabulary.terms_starting(key[start : start + _LONGEST_TERM]):
+            reach.append(atom_ending.get(start + len(term), 0))
+        if start in counts:
+            reach.append(atom_ending.get(counts[start], 0))
+        for end in reach:
+            if 0 < end <= furthest:
+                choices.append((end, _TERM + _ACROSS_A_WORD * ((not aligned) + (end not in word_ends))))
+        best[n] = min([(cost + best[end][0], end) for end, cost in choices if whole or n or end < size or end == 1])
     pieces, n = [], 0
-    while n < len(atoms):
-        end = best[n][1]
-        first, last = atoms[n].start, atoms[end - 1].end
-        name = _name_end(atoms, gaps, n) == end
-        pieces.append(Piece(text[first:last], key[starts[n] : ends[end - 1]], first, last, is_stopword(n, end), name))
-        n = end
+    while n < size:
+        pieces.append(atoms.piece(n, n := best[n][1]))
     return pieces
 
 
-def _atoms(token: Token) -> list[Token]:
-    if not is_han(token.text):
-        return [token]
-    return [Token(char, at, at + 1) for at, char in enumerate(token.text, token.start)]
+class _Atoms:
+    """A text's Chinese characters and Latin words, by number."""
+
+    def __init__(self, text: str, analyser: Analyser) -> None:
+        self._text, self._folded = text, fold(text)
+        found = list(tokens(text))
+        self.key = " ".join([token.text for token in found])
+        self.spans: list[tuple[int, int]] = []  # in the text
+        self.places: list[tuple[int, int]] = []  # in the key
+        self.word_ends = {0}  # where the segmenter cuts
+        self.names: dict[int, int] = {}  # where Latin words joined by marks start, and end
+        at, name_start = 0, None
+        for word, start, end in found:
+            n = len(self.spans)
+            if is_han(word):
+                self.spans += pairwise(range(start, end + 1))
+                self.places += pairwise(range(at, at + len(word) + 1))
+                self.word_ends.update(accumulate(map(len, analyser.cut(word)), initial=n))
+                name_start = None
+            else:
+                if name_start is not None and _JOINER.fullmatch(self._folded, self.spans[-1][1], start):
+                    self.names[name_start] = n + 1
+                else:
+                    name_start = n
+                self.spans.append((start, end))
+                self.places.append((at, at + len(word)))
+                self.word_ends.add(n + 1)
+            at += len(word) + 1
+        self.gaps = [self._folded[left[1] : right[0]] for left, right in pairwise(self.spans)] + [""]  # after each
+
+    def stopword_ends(self, n: int) -> list[int]:
+        ends, start = [], self.spans[n][0]
+        for end, (_, stop) in enumerate(self.spans[n : n + _LONGEST_STOPWORD], n + 1):
+            written = self._folded[start:stop]
+            if (lowered := written.lower()) not in _stopword_starts():
+                break
+            if lowered in stopwords() and not (written.isupper() and written != "I" and not self._text.isupper()):
+                ends.append(end)
+        return ends
+
+    def piece(self, n: int, end: int) -> Piece:
+        first, last = self.spans[n][0], self.spans[end - 1][1]
+        key = self.key[self.places[n][0] : self.places[end - 1][1]]
+        return Piece(self._text[first:last], key, first, last, end in self.stopword_ends(n), self.names.get(n) == end)
 
 
-def _places(atoms: list[Token], key: str) -> Iterator[int]:
-    at = 0
-    for atom in atoms:
-        at += key[at] == " "
-        yield at
-        at += len(atom.text)
-
-
-def _word_ends(found: list[Token], analyser: Analyser) -> set[int]:
-    """After how many atoms each of the segmenter's words ends."""
-    sizes = [size for token in found for size in (map(len, analyser.cut(token.text)) if is_han(token.text) else [1])]
-    return set(accumulate(sizes))
-
-
-def _name_end(atoms: list[Token], gaps: list[str], n: int) -> int | None:
-    def joins(left: int) -> bool:
-        latin = not (is_han(atoms[left].text) or is_han(atoms[left + 1].text))
-        return latin and _JOINER.fullmatch(gaps[left]) is not None
-
-    if n > 0 and joins(n - 1):
-        return None
-    end = n + 1
-    while end < len(atoms) and joins(end - 1):
-        end += 1
-    return end if end > n + 1 else None
+@cache
+def _stopword_starts() -> frozenset[str]:
+    return frozenset(start for word in stopwords() for start in accumulate(word))

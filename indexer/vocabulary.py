@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 from importlib.resources import files
 from itertools import islice, product
 from pathlib import Path
+from threading import get_ident
 from typing import Any
 
 import marisa_trie
@@ -16,6 +17,7 @@ from indexer import analysis, dictionaries, numerals
 from indexer.analysis import is_han, key_of
 from indexer.dictionaries import GLOSS, NUMBER, RARITY, READINGS, SOUND, TERM
 
+WEAKEST = 0.33  # of the alternatives that are worth looking for
 _SITE_SYNONYM = 0.95
 _SHARED_MEANING = 0.85  # scales two translations in a row: Chinese → English → Chinese
 
@@ -31,7 +33,8 @@ class Vocabulary:
     """The built-in dictionaries, compiled into `cache_folder` on first use, and a site's own synonyms."""
 
     def __init__(self, cache_folder: Path, synonyms: Iterable[Iterable[str]] = ()) -> None:
-        self._table = _compiled(cache_folder)
+        self._table, self._keys = _compiled(cache_folder)
+        self.alternatives = lru_cache(2**12)(self._alternatives)  # unlike concepts, they outlast changes to the index
         self._site: dict[str, dict[str, float]] = {}
         for group in synonyms:
             keys = [key for term in group if (key := key_of(term))]
@@ -44,28 +47,30 @@ class Vocabulary:
 
     def terms_starting(self, text: str) -> list[str]:
         """The lexicon's and the site's terms with which `text`, a key, starts."""
-        built_in = [key[1:] for key in self._table.prefixes(TERM + text)]
+        built_in = [key[1:] for key in self._keys.prefixes(TERM + text)]
         return (
             built_in + [text[:n] for n in range(1, len(text) + 1) if text[:n] in self._site] if self._site else built_in
         )
 
     def is_term(self, key: str) -> bool:
-        return TERM + key in self._table or key in self._site
+        return TERM + key in self._keys or key in self._site
 
     def is_word(self, key: str) -> bool:
-        return self.is_term(key) or GLOSS + key in self._table
+        return self.is_term(key) or GLOSS + key in self._keys
 
-    def alternatives(self, key: str) -> dict[str, float]:
+    def _alternatives(self, key: str) -> dict[str, float]:
         """Other keys that may mean the same, each with its strength, below 1."""
         terms: dict[str, float] = (self._get(TERM, key) or {}) | self._site.get(key, {})
         found: dict[str, float] = self._get(GLOSS, key) or {}
-        if is_han(key):
+        if terms:  # where the lexicon speaks, a general dictionary mostly adds senses that nobody here means
+            found = {other: strength * 0.75 for other, strength in found.items()} | terms
+        elif is_han(key):
             for gloss, strength in list(found.items())[:5]:
-                for other, back in (self._get(GLOSS, gloss) or {}).items():
-                    found[other] = max(found.get(other, 0), strength * back * _SHARED_MEANING)
-        # Where the lexicon speaks, a general dictionary mostly adds senses that nobody here means.
-        trust = 0.75 if terms else 1.0
-        found = {other: strength * trust for other, strength in found.items()} | terms
+                for other, back in (self._get(GLOSS, gloss) or {}).items():  # strongest first
+                    if (shared := strength * back * _SHARED_MEANING) < WEAKEST:
+                        break
+                    if shared > found.get(other, 0):
+                        found[other] = shared
         found.pop(key, None)
         return found
 
@@ -98,12 +103,18 @@ def _digest() -> str:
     return digest.hexdigest()
 
 
-def _compiled(folder: Path) -> marisa_trie.BytesTrie:
-    path = folder / f"vocabulary-{_digest()}.marisa"
-    if not path.exists():
+def _compiled(folder: Path) -> tuple[marisa_trie.BytesTrie, marisa_trie.Trie]:
+    """The table, and the keys of its terms and glosses, which are quicker to search on their own."""
+    table, keys = (folder / f"{name}-{_digest()}.marisa" for name in ("vocabulary", "keys"))
+    if not (table.exists() and keys.exists()):
         folder.mkdir(parents=True, exist_ok=True)
-        table = marisa_trie.BytesTrie((key, orjson.dumps(value)) for key, value in dictionaries.compile_table().items())
-        draft = path.with_suffix(f".{os.getpid()}")
-        table.save(str(draft))
-        draft.replace(path)
-    return marisa_trie.BytesTrie().mmap(str(path))
+        entries = dictionaries.compile_table()
+        _save(marisa_trie.BytesTrie((key, orjson.dumps(value)) for key, value in entries.items()), table)
+        _save(marisa_trie.Trie(key for key in entries if key[0] in (TERM, GLOSS)), keys)
+    return marisa_trie.BytesTrie().mmap(str(table)), marisa_trie.Trie().mmap(str(keys))
+
+
+def _save(trie: Any, path: Path) -> None:
+    draft = path.with_suffix(f".{os.getpid()}.{get_ident()}")
+    trie.save(str(draft))
+    draft.replace(path)

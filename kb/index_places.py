@@ -3,6 +3,7 @@
 import secrets
 import shutil
 from dataclasses import asdict, dataclass
+from io import FileIO
 
 import orjson
 
@@ -59,7 +60,8 @@ class Places:
             with self._database.read() as connection:
                 return str(site_values.get(connection, POINTER) or "").encode()
         try:
-            return self._file.read_bytes()
+            with FileIO(self._file) as file:
+                return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return b""
 

@@ -3,9 +3,10 @@
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Select, bindparam, select
+from sqlalchemy import Select, select
 
 from kb.addresses import document_is_visible, reply_is_visible
+from kb.batches import among
 from kb.database import Row
 from kb.issues.tables import issues
 from kb.tables import documents, passages, replies
@@ -38,7 +39,7 @@ def visible_passages(staff: bool) -> Select[*tuple[Any, ...]]:
 
 @cache
 def by_ids(staff: bool) -> Select[*tuple[Any, ...]]:
-    return visible_passages(staff).where(passages.c.id.in_(bindparam("ids", expanding=True)))
+    return visible_passages(staff).where(among(passages.c.id, "ids"))
 
 
 def section_of(row: Row) -> str:

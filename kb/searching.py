@@ -22,24 +22,25 @@ _MAX_FACET_VALUES = 20
 def results(connection: Connection, found: Found, page: slice, staff: bool, explain: bool = False) -> Results:
     ranked = found.ranking.hits
     ids = [one.id for hit in ranked[page] for one in (hit.candidate, *hit.repeats)]
-    rows = {row.id: row for row in connection.execute(by_ids(staff), {"ids": ids})} if ids else {}
-    highlighter = Highlighter(found.plan.concepts)
-    hits: list[Hit] = []
-    marked: list[list[tuple[str, Mark]]] = []
-    for one in ranked[page]:
-        if same := [rows[each.id] for each in (one.candidate, *one.repeats) if each.id in rows]:
-            texts = (same[0].text, same[0].title, section_of(same[0]))
-            marks = [highlighter.marks(text) if text else [] for text in texts]
-            hits.append(_hit(found, one, same, marks, explain))
-            marked.append([(text, mark) for text, each in zip(texts, marks, strict=True) for mark in each])
-    words = _words(found, marked[0] if marked else [])
-    return Results(hits, len(ranked), found.ranking.more, words, _corrections(found, marked), _facets(ranked))
+    rows = {row.id: row for row in connection.execute(by_ids(staff), {"ids": ids}).all()} if ids else {}
+    hits = [
+        _hit(found, one, same, explain)
+        for one in ranked[page]
+        if (same := [rows[each.id] for each in (one.candidate, *one.repeats) if each.id in rows])
+    ]
+    texts = [text for hit in hits for text in (hit.text, hit.title, hit.section)]
+    marks = Highlighter(found.plan.concepts).marks_in(texts)
+    for hit in hits:
+        hit.highlights = merged(marks[hit.text])
+        hit.title_highlights = merged(marks[hit.title])
+        hit.section_highlights = merged(marks[hit.section])
+    words = _words(found, [(text, mark) for text in texts[:3] for mark in marks[text]])
+    return Results(hits, len(ranked), found.ranking.more, words, _corrections(found, texts, marks), _facets(ranked))
 
 
-def _hit(found: Found, one: Ranked, same: list[Row], marks: list[list[Mark]], explain: bool) -> Hit:
+def _hit(found: Found, one: Ranked, same: list[Row], explain: bool) -> Hit:
     row = same[0]
     others = {other.address: other for other in same[1:] if other.address != row.address}.values()
-    in_text, in_title, in_section = (merged((mark.start, mark.end) for mark in each) for each in marks)
     weights = fitted("ranking")
     return Hit(
         title=row.title,
@@ -55,9 +56,9 @@ def _hit(found: Found, one: Ranked, same: list[Row], marks: list[list[Mark]], ex
         issue=name_of(row.issue_id) if row.issue_status else None,
         obsolete=row.obsolete,
         score=round(one.score, 3),
-        highlights=in_text,
-        title_highlights=in_title,
-        section_highlights=in_section,
+        highlights=[],
+        title_highlights=[],
+        section_highlights=[],
         excerpt=best_span(found.plan, one, row.text, _EXCERPT),
         repeats=[
             Repeat(other.title, other.version, url_of(other.address, other.anchor))
@@ -87,12 +88,13 @@ def _words(found: Found, marks: list[tuple[str, Mark]]) -> list[Word]:
     return words
 
 
-def _corrections(found: Found, marked: list[list[tuple[str, Mark]]]) -> list[Correction]:
+def _corrections(found: Found, texts: list[str], marks: dict[str, list[Mark]]) -> list[Correction]:
     """Only those that a shown hit bears out, in that hit's spelling."""
     searched: dict[int, str] = {}
-    for text, mark in (pair for marks in marked for pair in marks):
-        if mark.form.is_correction:
-            searched.setdefault(mark.concept, text[mark.start : mark.end])
+    for text in texts:
+        for mark in marks[text]:
+            if mark.form.is_correction:
+                searched.setdefault(mark.concept, text[mark.start : mark.end])
     return [Correction(found.plan.concepts[n].text, spelling) for n, spelling in sorted(searched.items())]
 
 

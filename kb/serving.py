@@ -1,5 +1,6 @@
 """Run the site on gunicorn."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -36,8 +37,9 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        app = import_app(APP)
         collect_less()
+        app = import_app(APP)
+        gc.freeze()
         return app
 
 

@@ -122,7 +122,7 @@ def _guard() -> ResponseReturnValue | None:
         return None
     view = current_app.view_functions[endpoint] if endpoint else None
     audience = audience_of(view, method) if view else "reader"
-    changes = g.changes = method not in SAFE_METHODS and audience != "reader"
+    changes = method not in SAFE_METHODS and audience != "reader"
     user = g.reader = _identify(is_api, changes)
     if audience != "anyone" and (audience != "reader" or current_site().options.members_only):
         if user is None:
@@ -134,6 +134,7 @@ def _guard() -> ResponseReturnValue | None:
     request.max_content_length = getattr(view, "max_bytes", None)
     if not is_api:
         current_app.extensions["csrf"].protect()
+    rate_limits.count_change()
     return None
 
 

@@ -16,7 +16,6 @@ from web import (
     links,
     operations,
     pages,
-    rate_limits,
     scripts,
     security,
     templating,
@@ -50,7 +49,6 @@ def create_app(base: KnowledgeBase | None = None) -> APIFlask:
     i18n.init_app(app)
     scripts.init_app(app)
     access.init_app(app, site)
-    rate_limits.init_app(app, base.database)
     assets.init_app(app)
     templating.init_app(app)
     errors.init_app(app)

@@ -56,8 +56,6 @@ def _http_error(error: HTTPException) -> Response:
     response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
     if error.code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
-    if error.code == 429:
-        response.headers.setdefault("Retry-After", "60")
     return response
 
 

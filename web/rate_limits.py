@@ -1,115 +1,90 @@
 """How often one caller may read, write and try passwords."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC
-from typing import Any
+from datetime import datetime
+from typing import NamedTuple
 
-from flask import Flask, current_app, g, request
-from flask_limiter import Limiter
-from limits import parse
-from limits.storage import Storage
+from flask import current_app, request
 from werkzeug.exceptions import TooManyRequests
 
 from kb.community import rates
 from kb.community.people import name_key
 from kb.community.refusals import Invalid
-from kb.database import Database
-from web.context import reader
+from kb.database import now
+from web.context import current_base, reader
+
+MINUTE, HOUR = 60, 3600
+
+
+class Limit(NamedTuple):
+    most: int
+    seconds: int
+
 
 READS_A_MINUTE = 10_000
 # Each applies to one route and one account, or one address for those not signed in.
-ANONYMOUS_CHANGES = "60 per minute; 600 per hour"
-MEMBER_CHANGES = "300 per minute"
-STAFF_CHANGES = "6000 per minute"
-WRONG_PASSWORDS_FROM_AN_ADDRESS = parse("10 per 15 minutes")  # for one name
-WRONG_PASSWORDS_IN_ALL = parse("100 per hour")
-LETTERS = parse("5 per hour")  # that can be asked for to one address
+ANONYMOUS_CHANGES = [Limit(60, MINUTE), Limit(600, HOUR)]
+MEMBER_CHANGES = [Limit(300, MINUTE)]
+STAFF_CHANGES = [Limit(6000, MINUTE)]
+WRONG_PASSWORDS_FROM_AN_ADDRESS = Limit(10, 15 * MINUTE)  # for one name
+WRONG_PASSWORDS_IN_ALL = Limit(100, HOUR)
+LETTERS = Limit(5, HOUR)  # that can be asked for to one address
 _LOOPBACK = ("127.0.0.1", "::1")
-
-
-class DatabaseStorage(Storage):
-    """Lets Flask-Limiter count in the site's database."""
-
-    STORAGE_SCHEME = ["jiehuo"]  # noqa: RUF012  # as the base class declares it
-
-    def __init__(self, uri: str, *, database: Database, **options: Any) -> None:
-        super().__init__(uri, **options)
-        self._database = database
-
-    @property
-    def base_exceptions(self) -> tuple[type[Exception], ...]:
-        return ()
-
-    def incr(self, key: str, expiry: int, amount: int = 1) -> int:
-        return rates.hit(self._database, key, expiry, amount)
-
-    def get(self, key: str) -> int:
-        return rates.window(self._database, key)[0]
-
-    def get_expiry(self, key: str) -> float:
-        return rates.window(self._database, key)[1].replace(tzinfo=UTC).timestamp()
-
-    def check(self) -> bool:
-        return True
-
-    def reset(self) -> int:
-        return rates.clear(self._database)
-
-    def clear(self, key: str) -> None:
-        rates.clear(self._database, key)
-
-
-def init_app(app: Flask, database: Database) -> None:
-    """After `access.init_app`, which finds out who is calling and whether they are changing anything."""
-    options: dict[str, Any] = {"database": database}
-    limiter = Limiter(_caller, default_limits=[_allowance], storage_uri="jiehuo://", storage_options=options)
-    limiter.request_filter(lambda: not g.get("changes"))
-    limiter.init_app(app)
-    app.extensions |= {"change_limiter": limiter, "reads": (0, Counter())}
-
-
-def _caller() -> str:
-    return f"user:{user.id}" if (user := reader()) else f"address:{request.remote_addr}"
-
-
-def _allowance() -> str:
-    return ANONYMOUS_CHANGES if not (user := reader()) else STAFF_CHANGES if user.is_staff else MEMBER_CHANGES
 
 
 def count_read() -> None:
     """In this process's memory: a shared counter would cost more than the search that it guards."""
     if (address := request.remote_addr) in _LOOPBACK:
         return
-    minute, second = divmod(int(time.time()), 60)
-    counted_minute, counts = current_app.extensions["reads"]
+    minute, second = divmod(int(time.time()), MINUTE)
+    counted_minute, counts = current_app.extensions.get("reads", (0, None))
     if counted_minute != minute:
         current_app.extensions["reads"] = (minute, counts := Counter())
     counts[address] += 1
     if counts[address] > READS_A_MINUTE:
-        raise TooManyRequests(retry_after=60 - second)
+        raise TooManyRequests(retry_after=MINUTE - second)
+
+
+def count_change() -> None:
+    user = reader()
+    caller = f"user {user.id}" if user else f"address {request.remote_addr}"
+    for limit in ANONYMOUS_CHANGES if not user else STAFF_CHANGES if user.is_staff else MEMBER_CHANGES:
+        _count(limit, f"{request.endpoint} {limit.seconds} {caller}")
+
+
+def count_letter(recipient: str) -> None:
+    _count(LETTERS, f"letter {recipient.strip().lower()}")
 
 
 @contextmanager
 def password_attempt(name: str) -> Iterator[None]:
     """Only failures count. One address runs out long before it could lock the owner out."""
-    counter, key = current_app.extensions["change_limiter"].limiter, name_key(name)
-    limits = [
-        (WRONG_PASSWORDS_FROM_AN_ADDRESS, "password", key, request.remote_addr or ""),
-        (WRONG_PASSWORDS_IN_ALL, "password", key),
-    ]
-    if not all(counter.test(*limit) for limit in limits):
-        raise TooManyRequests(retry_after=15 * 60)
+    database = current_base().database
+    limits = {
+        f"password from {request.remote_addr} for {name_key(name)}": WRONG_PASSWORDS_FROM_AN_ADDRESS,
+        f"password for {name_key(name)}": WRONG_PASSWORDS_IN_ALL,
+    }
+    for key, limit in limits.items():
+        hits, expires = rates.window(database, key)
+        if hits >= limit.most:
+            raise _until(expires)
     try:
         yield
     except Invalid:
-        for limit in limits:
-            counter.hit(*limit)
+        for key, limit in limits.items():
+            rates.hit(database, key, limit.seconds)
         raise
 
 
-def count_letter(recipient: str) -> None:
-    if not current_app.extensions["change_limiter"].limiter.hit(LETTERS, "letter", recipient.strip().lower()):
-        raise TooManyRequests(retry_after=3600)
+def _count(limit: Limit, key: str) -> None:
+    hits, expires = rates.hit(current_base().database, key, limit.seconds)
+    if hits > limit.most:
+        raise _until(expires)
+
+
+def _until(expires: datetime) -> TooManyRequests:
+    return TooManyRequests(retry_after=max(math.ceil((expires - now()).total_seconds()), 1))

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from io import FileIO
 from itertools import islice, pairwise
 from pathlib import Path
 from threading import Lock
 
+import orjson
 import tantivy
 from tantivy import Occur
 
@@ -31,12 +33,20 @@ def _schema() -> tantivy.Schema:
 _SCHEMA = _schema()
 
 
+def _create(folder: Path) -> None:
+    tantivy.Index(_SCHEMA, str(folder))
+    # A search unpacks a whole block for each candidate. The binding has no option for their size.
+    manifest = orjson.loads((folder / "meta.json").read_bytes())
+    manifest["index_settings"]["docstore_blocksize"] = 2048
+    (folder / "meta.json").write_bytes(orjson.dumps(manifest))
+
+
 class Index:
     def __init__(self, folder: Path, create: bool) -> None:
         if create:
-            tantivy.Index(_SCHEMA, str(folder))
+            _create(folder)
         self._folder = folder
-        self._manifest = folder / "meta.json"
+        self._manifest = str(folder / "meta.json")
         self._index = self._open()
         self._lock = Lock()
         self._current: tuple[bytes, Searcher] | None = None
@@ -48,7 +58,8 @@ class Index:
         return index
 
     def searcher(self) -> "Searcher":
-        manifest = self._manifest.read_bytes()
+        with FileIO(self._manifest) as file:
+            manifest = file.read()
         with self._lock:
             if self._current is None or self._current[0] != manifest:
                 self._index.reload()
@@ -91,6 +102,7 @@ class Searcher:
         # The index doesn't change under a searcher, so these hold for its life.
         self._entries_with = lru_cache(2**16)(searcher.doc_freq)
         self._phrase_frequency = lru_cache(2**14)(self._count_phrase)
+        self._unweighted = lru_cache(2**13)(self._leaf_query)
         self._has_everything = lru_cache(256)(lambda label: self._count(_term("labels", label)) == self.size)
 
     def frequencies(self, leaves: Sequence[Leaf]) -> list[int]:
@@ -102,7 +114,7 @@ class Searcher:
     def _count_phrase(self, atoms: tuple[str, ...]) -> int:
         field, terms = _terms_of(Phrase(atoms))
         rarest = min([self._entries_with(field, term) for term in terms])
-        return self._count(self._weighted(Phrase(atoms))) if rarest and len(terms) > 1 else rarest
+        return self._count(self._unweighted(atoms)[0]) if rarest and len(terms) > 1 else rarest
 
     def count(self, query: Query) -> int:
         return self._count(self._query(query))
@@ -144,15 +156,17 @@ class Searcher:
 
     def _weighted(self, leaf: Leaf) -> tantivy.Query:
         """Tantivy always multiplies by its own rarity, so divide that out."""
-        field, terms = _terms_of(leaf)
+        query, rarity = self._unweighted(leaf[0])
+        return tantivy.Query.boost_query(query, leaf.weight / rarity)
+
+    def _leaf_query(self, text: str | tuple[str, ...]) -> tuple[tantivy.Query, float]:
+        field, terms = _terms_of(leaf := Word(text) if isinstance(text, str) else Phrase(text))
         counts = [min(self._entries_with(field, term), self.size) for term in terms]
         rarity = sum([math.log(1 + (self.size - count + 0.5) / (count + 0.5)) for count in counts])
         if field == "atoms" and len(terms) > 1:
-            query = _leaf(leaf)
-        else:
-            each = [(Occur.Must, _term(field, term)) for term in terms]
-            query = each[0][1] if len(each) == 1 else tantivy.Query.boolean_query(each)
-        return tantivy.Query.boost_query(query, leaf.weight / rarity)
+            return _leaf(leaf), rarity
+        each = [(Occur.Must, _term(field, term)) for term in terms]
+        return each[0][1] if len(each) == 1 else tantivy.Query.boolean_query(each), rarity
 
 
 def _terms_of(leaf: Leaf) -> tuple[str, Sequence[str]]:

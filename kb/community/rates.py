@@ -25,16 +25,11 @@ def window(database: Database, key: str) -> tuple[int, datetime]:
         return _window(connection, key)
 
 
-def hit(database: Database, key: str, seconds: int, amount: int) -> int:
+def hit(database: Database, key: str, seconds: int) -> tuple[int, datetime]:
+    """As `window`, with one more hit."""
     with database.write() as connection:
         hits, expires = _window(connection, key)
         connection.execute(delete(rate_counts).where(rate_counts.c.key == _stored(key)))
         expires = expires if hits else now() + timedelta(seconds=seconds)
-        connection.execute(insert(rate_counts).values(key=_stored(key), hits=hits + amount, expires=expires))
-    return hits + amount
-
-
-def clear(database: Database, key: str | None = None) -> int:
-    query = delete(rate_counts) if key is None else delete(rate_counts).where(rate_counts.c.key == _stored(key))
-    with database.write() as connection:
-        return connection.execute(query).rowcount
+        connection.execute(insert(rate_counts).values(key=_stored(key), hits=hits + 1, expires=expires))
+    return hits + 1, expires

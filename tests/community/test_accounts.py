@@ -14,6 +14,7 @@ from joserfc.jwk import RSAKey
 from werkzeug.serving import make_server
 
 from web import mailing
+from web.rate_limits import Limit
 
 SITE = "http://localhost"
 
@@ -124,7 +125,7 @@ def test_guessing_passwords_is_limited_and_sign_in_stays_on_the_site(member, vis
 
 
 def test_posting_is_limited(member, monkeypatch):
-    monkeypatch.setattr("web.rate_limits.MEMBER_CHANGES", "1 per hour")
+    monkeypatch.setattr("web.rate_limits.MEMBER_CHANGES", [Limit(1, 3600)])
     member.ask()
     member.api("POST", "/questions", 429, title="again", body="")
 
