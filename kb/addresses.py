@@ -2,9 +2,10 @@
 
 from hashlib import blake2b
 
-from sqlalchemy import ColumnElement, and_, true
+from sqlalchemy import ColumnElement, and_, select, text, true
 
-from kb.tables import documents, replies
+from kb.conditions import not_among
+from kb.tables import IS_RESTRICTED, documents, replies
 
 _BASE32 = "abcdefghijklmnopqrstuvwxyz234567"
 _PAIRS = [first + second for first in _BASE32 for second in _BASE32]  # the standard library's encoder is slow
@@ -26,6 +27,12 @@ def document_is_visible(staff: bool) -> ColumnElement[bool]:
     return and_(
         documents.c.withdrawn.is_(None), documents.c.hidden.is_(None), true() if staff else ~documents.c.staff_only
     )
+
+
+def of_visible_document(document_id: ColumnElement[int], staff: bool) -> ColumnElement[bool]:
+    """For counting: it reads the index of the few restricted documents, rather than every document's row."""
+    unseen = select(documents.c.id).where(text(IS_RESTRICTED), ~document_is_visible(staff))
+    return not_among(document_id, unseen)
 
 
 def reply_is_visible(staff: bool) -> ColumnElement[bool]:

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Column, ColumnElement, Connection, func, select, text
 
-from kb.addresses import document_is_visible, reply_is_visible, url_of
+from corpus.model import Kind
+from indexer.entries import label
+from kb.addresses import document_is_visible, of_visible_document, reply_is_visible, url_of
+from kb.conditions import not_among
 from kb.database import Row
 from kb.faceting import by_facet, is_one_of
 from kb.passage_rows import visible_passages
 from kb.storing import UNDATED
-from kb.tables import documents, facets, passages, replies
+from kb.tables import IS_RESTRICTED, IS_THREAD, documents, facets, passages, replies
 from kb.tallies import tally
 from kb.understanding import Filters, labels_for
 from kb.views import FACETS, Listing, Stats, Summary
@@ -63,44 +67,53 @@ def summaries(connection: Connection, ids: Sequence[int], staff: bool) -> list[S
     return [summary(rows[one]) for one in ids if one in rows]
 
 
-def matching(filters: Filters, staff: bool, many: bool = False) -> list[ColumnElement[bool]]:
-    conditions = [document_is_visible(staff)]
+def matching(
+    filters: Filters, staff: bool, many: bool = False, document_id: ColumnElement[int] = documents.c.id
+) -> list[ColumnElement[bool]]:
+    conditions = [of_visible_document(document_id, staff)]
     labelled = facets.alias()
     for labels in labels_for(filters):
-        wanted = is_one_of(labelled.c.label, labels)
-        ids = select(labelled.c.document_id).where(wanted)
-        conditions.append(
-            ids.where(labelled.c.document_id == documents.c.id).exists() if many else documents.c.id.in_(ids)
-        )
+        ids = select(labelled.c.document_id).where(is_one_of(labelled.c.label, labels))
+        conditions.append(ids.where(labelled.c.document_id == document_id).exists() if many else document_id.in_(ids))
     return conditions
 
 
+def threads(unanswered: bool) -> list[Any]:
+    """Conditions that the lists' indexes can settle on their own."""
+    closed = select(documents.c.id).where(documents.c.duplicate_id.is_not(None))
+    return [text(IS_THREAD), *[text("reply_count = 0"), not_among(documents.c.id, closed)] * unanswered]
+
+
 def listing(connection: Connection, filters: Filters, limit: int, offset: int, staff: bool) -> Listing:
-    key = ("facets", str(labels_for(filters)), staff)
-    counts = tally(connection, key, lambda connection: _facet_counts(connection, filters, staff))
+    key, conditions = ("facets", str(labels_for(filters)), staff), matching(filters, staff, False, facets.c.document_id)
+    counts = tally(connection, key, lambda connection: by_facet(label_counts(connection, *conditions), FACETS))
     total = sum(counts["kind"].values())
-    conditions = matching(filters, staff, total > MANY)
-    newest = select(*SUMMARY_COLUMNS).where(*conditions).order_by(documents.c.active.desc(), documents.c.id.desc())
-    found = [summary(row) for row in connection.execute(newest.limit(limit).offset(offset))]
-    return Listing(found, total, counts)
+    newest = select(documents.c.id).where(*matching(filters, staff, total > MANY))
+    newest = newest.order_by(documents.c.active.desc(), documents.c.id.desc()).limit(limit).offset(offset)
+    return Listing(summaries(connection, connection.scalars(newest).all(), staff), total, counts)
 
 
-def _facet_counts(connection: Connection, filters: Filters, staff: bool) -> dict[str, dict[str, int]]:
-    conditions = matching(filters, staff)
-    counted = select(facets.c.name, func.min(facets.c.value), func.count()).join(documents).where(*conditions)
-    rows = connection.execute(counted.group_by(facets.c.label, facets.c.name)).all()
-    return by_facet(rows, FACETS)
+def label_counts(connection: Connection, *conditions: ColumnElement[bool]) -> Sequence[Row]:
+    """Name, value and count, by label. The value is spelled as in the first document that counts."""
+    counted = select(facets.c.label, func.min(facets.c.document_id).label("first"), func.count().label("count"))
+    groups = counted.where(*conditions).group_by(facets.c.label).subquery()
+    spelled = (facets.c.label == groups.c.label) & (facets.c.document_id == groups.c.first)
+    query = select(facets.c.name, facets.c.value, groups.c["count"]).join_from(groups, facets, spelled)
+    return connection.execute(query.order_by(groups.c["count"].desc(), groups.c.label)).all()
 
 
 def stats(connection: Connection, staff: bool) -> Stats:
-    queries = (
-        select(func.count()).select_from(documents).where(document_is_visible(staff)),
-        select(func.count())
-        .select_from(replies.join(documents))
-        .where(document_is_visible(staff), reply_is_visible(staff)),
-        visible_passages(staff).with_only_columns(func.count()),
+    """Replies and passages are counted as all those of visible documents, less those of unseen replies."""
+
+    def count(document_id: Column[int], *conditions: ColumnElement[bool]) -> int:
+        return connection.scalar(select(func.count()).where(of_visible_document(document_id, staff), *conditions)) or 0
+
+    unseen = select(replies.c.id).where(text(IS_RESTRICTED), ~reply_is_visible(staff)).correlate(None)
+    return Stats(
+        count(facets.c.document_id, facets.c.label.in_([label("kind", kind) for kind in Kind])),
+        count(replies.c.document_id) - count(replies.c.document_id, replies.c.id.in_(unseen)),
+        count(passages.c.document_id) - count(passages.c.document_id, passages.c.reply_id.in_(unseen)),
     )
-    return Stats(*(connection.scalar(query) or 0 for query in queries))
 
 
 def example_questions(connection: Connection, count: int) -> list[str]:
@@ -109,7 +122,7 @@ def example_questions(connection: Connection, count: int) -> list[str]:
 
 
 def _examples(connection: Connection, count: int) -> list[str]:
-    solved = select(documents.c.title).where(document_is_visible(False), documents.c.solved)
+    solved = select(documents.c.title).where(document_is_visible(False), text("solved"))
     titles = connection.scalars(solved.order_by(documents.c.active.desc()).limit(count)).all()
     faqs = select(facets.c.document_id).where(facets.c.label == "kind:faq").limit(40)
     openings = visible_passages(False).where(passages.c.document_id.in_(faqs), passages.c.opens_section)

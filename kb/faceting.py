@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement
 
+from kb.conditions import starts_with
 from kb.database import Row
 from kb.versions import version_order
 
@@ -14,7 +15,7 @@ def is_one_of(column: ColumnElement[str], labels: Sequence[str]) -> ColumnElemen
     """A version also stands for the releases of its branch."""
     wanted: ColumnElement[bool] = column.in_(labels)
     for branch in (one for one in labels if one.startswith("version:")):
-        wanted |= column.startswith(f"{branch}.", autoescape=True)
+        wanted |= starts_with(column, f"{branch}.")
     return wanted
 
 

@@ -11,7 +11,7 @@ from indexer.analysis import Analyser
 from indexer.engines.protocol import Entry
 from indexer.entries import Facets, Source, Trait, make_entry
 from kb.addresses import document_is_visible, reply_is_visible
-from kb.batches import among
+from kb.conditions import among
 from kb.issues.tables import issues
 from kb.tables import documents, facets, hints, passages, replies
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, delete, func, select, update
 
-from kb.batches import among
+from kb.conditions import among
 from kb.database import Database
 from kb.tables import index_queue
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Select, select
 
 from kb.addresses import document_is_visible, reply_is_visible
-from kb.batches import among
+from kb.conditions import among
 from kb.database import Row
 from kb.issues.tables import issues
 from kb.tables import documents, passages, replies

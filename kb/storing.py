@@ -20,9 +20,9 @@ from corpus.preparing import OPENING, Prepared, prepare
 from indexer.entries import label
 from kb import tallies
 from kb.addresses import reply_is_visible
-from kb.batches import insert_all, insert_rows
 from kb.community.tables import overlays
 from kb.database import Row
+from kb.inserting import insert_all, insert_rows
 from kb.issues import syncing
 from kb.records import records
 from kb.tables import aliases, attachments, documents, facets, index_queue, originals, passages, replies
@@ -77,9 +77,8 @@ def store(
         for key, post in prepared.posts.items():
             for passage in post.passages:
                 rows[passages].append(_passage_values(passage, prepared.product, owner, reply_ids.get((owner, key))))
-        labelled = _facets(prepared.kind, prepared.product, prepared.version, *document.tags, document.category)
-        for key, name, value in labelled:
-            rows[facets].append({"document_id": owner, "label": key, "name": name, "value": value})
+        for facet in _facets(prepared.kind, prepared.product, prepared.version, document.category, *document.tags):
+            rows[facets].append({"document_id": owner, **facet})
         for file in document.attachments:
             rows[attachments].append(
                 {"document_id": owner, "reference": file.reference, "name": file.name, "data": file.data}
@@ -294,11 +293,14 @@ def _passage_values(passage: Passage, product: str | None, document_id: int | No
 
 
 @lru_cache(1024)
-def _facets(kind: Kind, product: str | None, version: str | None, *tags: str | None) -> list[tuple[str, str, str]]:
-    """Labels, with their names and values."""
-    named = [("kind", kind.value), ("product", product), ("version", version), *(("tag", tag) for tag in tags)]
+def _facets(kind: Kind, product: str | None, version: str | None, category: str | None, *tags: str) -> list[Values]:
+    named = [("kind", kind.value), ("product", product), ("version", version)]
+    named += [("tag", tag) for tag in (*tags, category)]
     distinct = {label(name, value): (name, value) for name, value in named if value}
-    return [(key, *pair) for key, pair in distinct.items()]
+    return [
+        {"label": key, "name": name, "value": value, "is_category": (name, value) == ("tag", category)}
+        for key, (name, value) in distinct.items()
+    ]
 
 
 def _unclaimed(connection: Connection, rows: list[Values]) -> list[Values]:

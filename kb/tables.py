@@ -19,7 +19,9 @@ from sqlalchemy import (
     text,
 )
 
+# The conditions of partial indexes.
 IS_THREAD = "kind = 'thread'"
+IS_RESTRICTED = "(withdrawn IS NOT NULL OR hidden IS NOT NULL OR staff_only)"
 
 metadata = MetaData(
     naming_convention={
@@ -92,7 +94,7 @@ documents = table(
     part_of("source_id", "sources", nullable=True, index=False),  # none for what was written here
     Column("key", Text),  # its id or path within the source
     Column("digest", Text),  # of the record as imported
-    Column("run_id", Integer, ForeignKey("import_runs.id")),  # the run that added it
+    Column("run_id", Integer, ForeignKey("import_runs.id"), index=True),  # the run that added it
     Column("withdrawn", Text),  # why it is hidden; its rows stay, so that it can come back whole
     required("title"),
     required("kind"),
@@ -116,6 +118,8 @@ documents = table(
     Index("ix_documents_active", "active"),
     *(_partial(f"ix_threads_by_{order}", IS_THREAD, order, "id") for order in ("created", "active", "score")),
     _partial("ix_threads_unanswered", f"{IS_THREAD} AND reply_count = 0", "created", "id"),
+    _partial("ix_documents_solved", "solved", "active"),
+    _partial("ix_documents_restricted", IS_RESTRICTED, "id", "withdrawn", "hidden", "staff_only"),
     *(_where_set("documents", column) for column in ("hidden", "user_id", "duplicate_id")),
 )
 
@@ -133,7 +137,9 @@ facets = Table(
     Column("label", Text, primary_key=True),  # as the index spells it: tag:gpu
     required("name"),
     required("value"),
+    flag("is_category"),  # which is a tag too
     Index("ix_facets_label", "label", "document_id"),
+    _partial("ix_facets_category", "is_category", "label", "document_id"),
     sqlite_with_rowid=False,
 )
 
@@ -149,6 +155,7 @@ replies = table(
     required("comments", JSON),
     *_post_columns(),
     UniqueConstraint("document_id", "key"),
+    _partial("ix_replies_restricted", IS_RESTRICTED, "id"),
     *(_where_set("replies", column) for column in ("hidden", "user_id")),
 )
 

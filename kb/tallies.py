@@ -18,6 +18,7 @@ T = TypeVar("T")
 _STAMPS = "content_stamps"
 _KEPT = 500
 _SLOW = 0.005  # seconds past which a recount happens in the background
+_REST = 20  # times as long as the count took
 _LARGE = 2000  # documents
 
 
@@ -26,6 +27,7 @@ class _Tally:
     stamps: list[str]
     value: Any
     is_slow: bool
+    rests_until: float  # so that a busy site spends little of its time recounting
 
 
 _tallies: WeakKeyDictionary[Engine, dict[Hashable, _Tally]] = WeakKeyDictionary()
@@ -45,7 +47,7 @@ def tally(connection: Connection, key: Hashable, count: Callable[[Connection], T
     if kept and kept.stamps == stamps:
         return kept.value
     if kept and kept.is_slow and kept.stamps[0] == stamps[0]:
-        if _recounting.acquire(blocking=False):
+        if time.perf_counter() > kept.rests_until and _recounting.acquire(blocking=False):
             Thread(target=_recount, args=(connection.engine, key, count), daemon=True).start()
         return kept.value
     return _count(connection, key, count)
@@ -62,7 +64,8 @@ def _count(connection: Connection, key: Hashable, count: Callable[[Connection], 
     if len(kept) >= _KEPT:  # made-up filters are quick to count, so they can't push the slow tallies out
         slow = [item for item in kept.copy().items() if item[1].is_slow]
         kept = _tallies[connection.engine] = dict(slow[: _KEPT // 2])
-    kept[key] = _Tally(stamps, value, time.perf_counter() - started > _SLOW and _is_large(connection))
+    taken = time.perf_counter() - started
+    kept[key] = _Tally(stamps, value, taken > _SLOW and _is_large(connection), started + _REST * taken)
     return value
 
 

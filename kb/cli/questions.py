@@ -47,7 +47,7 @@ def search(words: tuple[str, ...], limit: int, offset: int, explain: bool, publi
     _print_words(results, explain)
     _print_hits(results.hits, base.settings.base_url, offset)
     if not results.hits:
-        click.echo("Nothing matches." if base.stats(True).documents else "There is nothing here yet: see `kb import`.")
+        click.echo("Nothing matches." if base.index.size() else "There is nothing here yet: see `kb import`.")
     return None
 
 

@@ -10,13 +10,13 @@ from sqlalchemy import Connection, delete, select, update
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from kb.base import KnowledgeBase
-from kb.batches import insert_all
 from kb.community import audit, options, people, tokens
 from kb.community import tables as community
 from kb.community.people import ROLES, Role, User, name_key, require
 from kb.community.refusals import Conflict, Forbidden, Invalid, clean, one_line, within
 from kb.community.tables import users
 from kb.database import now
+from kb.inserting import insert_all
 from kb.tables import documents, replies
 
 NAME = r"\w[\w.-]{0,38}\w"

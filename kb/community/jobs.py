@@ -15,13 +15,13 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from kb import site_words
 from kb.base import KnowledgeBase
-from kb.batches import insert_all
 from kb.community import audit
 from kb.community.people import User, require
 from kb.community.refusals import Conflict, Invalid, one_line
 from kb.community.tables import job_chunks, jobs
 from kb.database import now
 from kb.errors import KnowledgeBaseError, NotFound
+from kb.inserting import insert_all
 
 MAX_IMPORT_BYTES = 512 * 2**20
 ABANDONED = timedelta(seconds=60)  # without a heartbeat

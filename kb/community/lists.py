@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Select, func, literal_column, select, text
+from sqlalchemy import ColumnElement, Connection, Select, func, select, text
 
 from corpus.preparing import reply_anchor
 from indexer.entries import label
 from indexer.keywords import keywords
 from kb import browsing
-from kb.addresses import document_is_visible, reply_is_visible, url_of
+from kb.addresses import document_is_visible, of_visible_document, reply_is_visible, url_of
 from kb.base import KnowledgeBase
 from kb.browsing import SUMMARY_COLUMNS, summary
 from kb.community import options, people, posts
@@ -19,8 +19,9 @@ from kb.community.notifications import document_topic
 from kb.community.people import Role, User, is_staff
 from kb.community.refusals import clean
 from kb.community.tables import bookmarks, follows
+from kb.conditions import starts_with
 from kb.storing import UNDATED
-from kb.tables import IS_THREAD, documents, facets, replies
+from kb.tables import documents, facets, replies
 from kb.tallies import tally
 from kb.views import Summary
 
@@ -70,19 +71,12 @@ def questions(
     base: KnowledgeBase, reader: User | None, order: Order = "newest", tag: str = "", limit: int = 20, offset: int = 0
 ) -> Questions:
     staff, filters = is_staff(reader), {"tag": [clean(tag)]}
-    narrowed: list[Any] = [text(IS_THREAD)]
-    if order == "unanswered":
-        narrowed += [documents.c.reply_count == literal_column("0"), documents.c.duplicate_id.is_(None)]
-    # A tag's own rows are the shorter way in; "||" keeps the planner off the index on kind.
-    counted = [documents.c.kind.concat("") == "thread", *narrowed[1:]] if tag else narrowed
-    count = select(func.count()).select_from(documents).where(*counted, *browsing.matching(filters, staff))
+    narrowed = browsing.threads(unanswered=order == "unanswered")
+    count = select(func.count()).select_from(documents).where(*narrowed, *browsing.matching(filters, staff))
     with base.database.read() as connection:
         key = ("questions", order == "unanswered", label("tag", tag), staff)
         total = tally(connection, key, lambda connection: connection.scalar(count) or 0)
-        many = total > browsing.MANY
-        query = select(*SUMMARY_COLUMNS).where(
-            *(narrowed if many else counted), *browsing.matching(filters, staff, many)
-        )
+        query = select(*SUMMARY_COLUMNS).where(*narrowed, *browsing.matching(filters, staff, total > browsing.MANY))
         query = query.order_by(ORDERS[order].desc(), documents.c.id.desc())
         return Questions(_summaries(connection, query.limit(limit).offset(offset)), total)
 
@@ -91,20 +85,22 @@ def _summaries(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[
     return [summary(row) for row in connection.execute(query)]
 
 
-def _tag_counts(connection: Connection, staff: bool) -> dict[str, tuple[str, int]]:
+def _tag_counts(connection: Connection, staff: bool, categories: bool = False) -> dict[str, tuple[str, int]]:
     """By label, commonest first."""
-    query = select(facets.c.label, func.min(facets.c.value), func.count()).join(documents)
-    query = query.where(facets.c.name == "tag", document_is_visible(staff)).group_by(facets.c.label)
-    ordered = query.order_by(func.count().desc(), facets.c.label)
-    return tally(connection, ("tags", staff), lambda c: {key: (value, n) for key, value, n in c.execute(ordered)})
+
+    def count(connection: Connection) -> dict[str, tuple[str, int]]:
+        wanted: Any = text("is_category") if categories else starts_with(facets.c.label, "tag:")
+        rows = browsing.label_counts(connection, wanted, of_visible_document(facets.c.document_id, staff))
+        return {label(name, value): (value, number) for name, value, number in rows}
+
+    return tally(connection, ("tags", categories, staff), count)
 
 
 def tags(base: KnowledgeBase, reader: User | None, containing: str = "", limit: int = 300) -> Tags:
     staff, part = is_staff(reader), label("tag", containing).removeprefix("tag:")
-    used = select(documents.c.details["category"].as_string()).where(document_is_visible(staff)).distinct()
     with base.database.read() as connection:
         counts = _tag_counts(connection, staff)
-        imported = tally(connection, ("categories", staff), lambda c: sorted(filter(None, c.scalars(used))))
+        imported = sorted(name for name, _ in _tag_counts(connection, staff, categories=True).values())
     names = {label("tag", name): name for name in (*options.load(base).categories, *imported)}
     found = [pair for key, pair in counts.items() if key not in names and part in key.removeprefix("tag:")]
     return Tags({name: counts.get(key, (name, 0))[1] for key, name in list(names.items())[:limit]}, dict(found[:limit]))

@@ -12,9 +12,10 @@ from corpus.fields import document_from
 from corpus.model import Document, Notice, Outcome, Unreadable
 from corpus.preparing import prepare
 from kb import storing
-from kb.batches import among, insert_all
+from kb.conditions import among
 from kb.database import Row
 from kb.importing.report import ImportReport
+from kb.inserting import insert_all
 from kb.records import records
 from kb.storing import Edition
 from kb.tables import documents, import_changes, sources

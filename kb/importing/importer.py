@@ -15,7 +15,7 @@ from corpus.model import Document, Notice, Outcome, Snapshot, Unreadable, Visibi
 from corpus.preparing import names_product
 from corpus.reading import read_path
 from kb.addresses import address_of
-from kb.batches import among
+from kb.conditions import among
 from kb.database import Database
 from kb.errors import KnowledgeBaseError
 from kb.importing import changes, runs

@@ -1,5 +1,6 @@
 """The history of imports, and undoing one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,11 +10,11 @@ from sqlalchemy import Connection, delete, func, select, update
 from corpus.fields import document_from
 from corpus.preparing import prepare
 from kb import storing
-from kb.batches import insert_all
 from kb.database import Database, now
 from kb.errors import KnowledgeBaseError, NotFound
 from kb.importing import changes
 from kb.importing.report import ImportReport
+from kb.inserting import insert_all
 from kb.tables import documents, import_changes, import_runs
 
 _BATCH = 1000
@@ -72,10 +73,13 @@ def undo(database: Database, run: int) -> None:
         _check_can_undo(connection, run)
     while _restore_some(database, run):
         pass
-    added = select(documents.c.id).where(documents.c.run_id == run, documents.c.withdrawn.is_(None)).limit(_BATCH)
+    added = select(documents.c.id).where(documents.c.run_id == run, documents.c.withdrawn.is_(None))
+    ids: Sequence[int] = [0]
     while True:
         with database.write() as connection:
-            if not (ids := connection.scalars(added).all()):
+            if not (
+                ids := connection.scalars(added.where(documents.c.id > ids[-1]).order_by("id").limit(_BATCH)).all()
+            ):
                 connection.execute(update(import_runs).where(import_runs.c.id == run).values(state="undone"))
                 return
             changes.withdraw(connection, ids, "its import was undone", None)

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, case, func, select
 
-from kb.addresses import document_is_visible
+from kb import browsing
+from kb.addresses import of_visible_document
 from kb.database import now
 from kb.issues import linking, reading, search_log
 from kb.issues.search_log import Logged
@@ -52,9 +53,8 @@ def dashboard(connection: Connection, days: int = 30) -> Dashboard:
 
 
 def _unanswered_by_age(connection: Connection) -> list[int]:
-    younger = [(documents.c.date > now() - timedelta(days=days), n) for n, days in enumerate(AGES)]
-    waiting = [documents.c.kind == "thread", documents.c.reply_count == 0, document_is_visible(staff=True)]
-    waiting.append(documents.c.duplicate_id.is_(None))
+    younger = [(documents.c.created > now() - timedelta(days=days), n) for n, days in enumerate(AGES)]
+    waiting = [*browsing.threads(unanswered=True), of_visible_document(documents.c.id, staff=True)]
     ages = select(case(*younger, else_=len(AGES)).label("age")).where(*waiting).subquery()
     counts: dict[int, int] = dict(connection.execute(select(ages.c.age, func.count()).group_by(ages.c.age)).all())
     return [counts.get(n, 0) for n in range(len(AGES) + 1)]

@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from indexer.entries import label
-from kb.batches import among, insert_rows
+from kb.conditions import among
 from kb.database import Row, now
+from kb.inserting import insert_rows
 from kb.issues.tables import issue_events, issue_labels, issues, mentions
 from kb.versions import judge, version_order
 

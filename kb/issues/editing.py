@@ -11,10 +11,10 @@ from corpus.model import Document, Kind
 from corpus.preparing import prepare
 from kb import hints, storing
 from kb.addresses import address_of, document_is_visible, reply_is_visible
-from kb.batches import insert_all
 from kb.community.refusals import Invalid, clean, within
 from kb.database import Row, now
 from kb.errors import KnowledgeBaseError, NotFound
+from kb.inserting import insert_all
 from kb.issues.drawing import redraw
 from kb.issues.extracting import document_key
 from kb.issues.reading import issue_row

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, case, select
 from corpus import issue_facts
 from corpus.fingerprints import fingerprint, flattened, without_trailer
 from kb.addresses import document_is_visible
-from kb.batches import among
+from kb.conditions import among
 from kb.database import Row
 from kb.issues.tables import issue_keys
 from kb.issues.views import IssueStatus

@@ -9,10 +9,10 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from indexer import pasted_logs, syntax
 from kb import hints
 from kb.addresses import url_of
-from kb.batches import insert_all
 from kb.community.refusals import Invalid, clean
 from kb.database import Row, now
 from kb.errors import NotFound
+from kb.inserting import insert_all
 from kb.issues import reading
 from kb.issues.masking import masked
 from kb.issues.tables import issues, links, mentions

@@ -5,18 +5,19 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import groupby
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from indexer.entries import label
 from kb import versions
 from kb.addresses import document_is_visible, url_of
+from kb.conditions import among
 from kb.database import Row
 from kb.errors import NotFound
 from kb.faceting import by_facet, is_one_of
 from kb.issues.tables import issue_labels, issues, mentions, proposals
 from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Mention, Proposal, Release
 from kb.tables import documents, facets, passages
-from kb.understanding import Filters
+from kb.understanding import Filters, labels_for
 from kb.views import YourVersion
 
 # At the end of a link's path only: a site's host or prefix may be kb-1 too.
@@ -87,11 +88,9 @@ def fix_dates(row: Row, staff: bool) -> dict[str, datetime | None]:
 def matching(filters: Filters, staff: bool) -> list[ColumnElement[bool]]:
     conditions = [is_visible(staff)]
     labelled = issue_labels.alias()
-    for name, values in filters.items():
-        if labels := [label(name, value.lstrip("vV") if name == "version" else value) for value in values if value]:
-            wanted = is_one_of(labelled.c.label, labels)
-            seen = labelled.c.for_staff if staff else labelled.c.for_public
-            conditions.append(issues.c.id.in_(select(labelled.c.issue_id).where(wanted, seen)))
+    seen = labelled.c.for_staff if staff else labelled.c.for_public
+    for labels in labels_for(filters):
+        conditions.append(issues.c.id.in_(select(labelled.c.issue_id).where(is_one_of(labelled.c.label, labels), seen)))
     return conditions
 
 
@@ -122,12 +121,16 @@ def of_product(product: str) -> ColumnElement[bool]:
 def releases(connection: Connection, product: str | None, staff: bool) -> Releases:
     """Those that have a note here, oldest version first."""
     notes = [of_product(product or ""), documents.c.kind == "release_note", document_is_visible(staff)]
-    rows = connection.execute(select(*documents.c["id", "version", "date", "address"]).where(*notes)).all()
+    # The latest note of each version, and every changelog of several.
+    latest = select(func.max(documents.c.id)).where(*notes)
+    latest = latest.group_by(documents.c.version, case((documents.c.version.is_(None), documents.c.id)))
+    query = select(*documents.c["id", "version", "date", "address"]).where(documents.c.id.in_(latest.correlate(None)))
+    rows = connection.execute(query).all()
     found: Releases = {row.version: (row.date, url_of(row.address)) for row in rows if row.version}
     if changelogs := {row.id: row.address for row in rows if not row.version}:
         query = select(*passages.c["document_id", "version", "date", "anchor"]).order_by(passages.c.id)
         for one in connection.execute(
-            query.where(passages.c.document_id.in_(changelogs), passages.c.version.is_not(None))
+            query.where(among(passages.c.document_id, changelogs), passages.c.version.is_not(None))
         ):
             found.setdefault(one.version, (one.date, url_of(changelogs[one.document_id], one.anchor)))
     return dict(sorted(found.items(), key=lambda item: versions.version_order(item[0])))

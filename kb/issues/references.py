@@ -11,7 +11,8 @@ from sqlalchemy import ColumnElement, Connection, delete, func, null, select
 
 from corpus.preparing import reply_anchor
 from kb.addresses import document_is_visible, reply_is_visible, url_of
-from kb.batches import among, insert_rows
+from kb.conditions import among
+from kb.inserting import insert_rows
 from kb.issues import reading
 from kb.issues.tables import citations, issues
 from kb.tables import documents, replies

@@ -10,7 +10,8 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from corpus.fingerprints import flattened
 from indexer.entries import label
 from indexer.folding import fold
-from kb.batches import among, insert_all, insert_rows
+from kb.conditions import among
+from kb.inserting import insert_all, insert_rows
 from kb.issues import references
 from kb.issues.drawing import redraw
 from kb.issues.extracting import Found, mentions_in

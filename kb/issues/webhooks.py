@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from kb.batches import insert_all
 from kb.community.refusals import Invalid
 from kb.database import Database, Row, now
 from kb.errors import NotFound
+from kb.inserting import insert_all
 from kb.issues.tables import deliveries, webhooks
 from kb.issues.webhook_formats import FORMATS, post_for, refusal
 

@@ -3,8 +3,9 @@ from datetime import datetime
 import pytest
 from sqlalchemy import select
 
-from kb.batches import among, insert_all
+from kb.conditions import among
 from kb.index_queue import Queue
+from kb.inserting import insert_all
 from kb.tables import import_runs, index_queue
 
 

@@ -1,14 +1,11 @@
-"""Insert and select many rows at once. SQLAlchemy prepares a value at a time, which takes longer than SQLite's work."""
+"""Insert many rows at once. SQLAlchemy prepares a value at a time, which takes longer than SQLite's work."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ARRAY, JSON, ColumnElement, Connection, Table, bindparam, insert, select
-from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.compiler import SQLCompiler
-from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy import Connection, Table, insert, select
 
 Values = dict[str, Any]
 
@@ -49,20 +46,3 @@ def insert_all(connection: Connection, table: Table, values: Iterable[Values]) -
         return []
     insert_rows(connection, table, rows)
     return connection.scalars(select(table.c.id).order_by(table.c.id.desc()).limit(len(rows))).all()[::-1]
-
-
-def among(column: ColumnElement[Any], values: Collection[int | str] | str) -> ColumnElement[bool]:
-    """As `in_`, for any number of ids or digests, which travel as one parameter. A string names that parameter."""
-    kind = JSON().with_variant(ARRAY(column.type), "postgresql")
-    listed = bindparam(values, type_=kind) if isinstance(values, str) else bindparam(None, list(values), type_=kind)
-    return column.bool_op("IN")(_Each(listed))
-
-
-class _Each(FunctionElement[Any]):
-    inherit_cache = True
-
-
-@compiles(_Each)
-def _each(element: _Each, compiler: SQLCompiler, **options: Any) -> str:
-    rows = "value FROM json_each" if compiler.dialect.name == "sqlite" else "unnest"
-    return f"(SELECT {rows}({compiler.process(element.clauses, **options)}))"
