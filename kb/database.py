@@ -94,6 +94,10 @@ class Database:
         except locks.Busy:
             return True
 
+    def check(self) -> None:
+        """Raises `DatabaseUnavailable` while PostgreSQL is out of reach."""
+        self.read().close()  # its pool pings a connection before lending it
+
     def close(self) -> None:
         self._engine.dispose()
 

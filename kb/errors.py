@@ -15,3 +15,7 @@ class TooLarge(KnowledgeBaseError):
 
 class Unavailable(KnowledgeBaseError):
     """The search engine is down. Writes are kept, and indexed when it is back."""
+
+
+class DatabaseUnavailable(KnowledgeBaseError):
+    """PostgreSQL can't be reached. Not an `Unavailable`, since callers carry on without the search engine."""

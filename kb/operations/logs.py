@@ -3,16 +3,19 @@
 import logging
 import os
 import sys
+import threading
+import time
 import traceback
 from datetime import UTC, datetime
 
 import orjson
 
-from kb.errors import KnowledgeBaseError
+from kb.errors import DatabaseUnavailable, KnowledgeBaseError
 
 _LEVELS = ("info", "warning", "error")
 # gunicorn quotes the request after these words.
 _QUOTING = ("Invalid request", "Error handling request")
+_REMINDER_SECONDS = 60
 
 
 class JsonFormatter(logging.Formatter):
@@ -31,6 +34,27 @@ class JsonFormatter(logging.Formatter):
         if record.exc_info and (error := record.exc_info[1]):
             line["error"] = _described(error)
         return orjson.dumps(line, default=str).decode()
+
+
+class _OutageFilter(logging.Filter):
+    """Without the database, every request and background loop fails alike. A short line a minute says as much."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._quiet_until = 0.0
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not (record.exc_info and isinstance(error := record.exc_info[1], DatabaseUnavailable)):
+            return True
+        if time.monotonic() < self._quiet_until:
+            return False
+        self._quiet_until = time.monotonic() + _REMINDER_SECONDS
+        record.msg, record.args, record.exc_info = str(error), None, None
+        return True
+
+
+def _log_thread_failure(failure: threading.ExceptHookArgs) -> None:
+    logging.getLogger(__name__).error("a background thread failed", exc_info=failure.exc_value)
 
 
 def _described(error: BaseException) -> dict[str, object]:
@@ -58,6 +82,8 @@ def level() -> str:
 def start() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
+    handler.addFilter(_OutageFilter())
+    threading.excepthook = _log_thread_failure  # Python's own prints a traceback, which is not JSON
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.raiseExceptions = False  # a full disk under the log must not fail requests
     for name in ("kb", "web"):
