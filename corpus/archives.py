@@ -25,7 +25,9 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ\x00": lzma.open,
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
 }
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile)
+BROKEN_STREAM = (EOFError, zlib.error, lzma.LZMAError)
+BROKEN_STREAM_CAUSE = "the compressed data is damaged or cut short"
+_DAMAGE = (*BROKEN_STREAM, tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile)
 
 Members = Iterator[tuple[str, Path]]
 
@@ -90,7 +92,7 @@ def unpacker(path: Path) -> Callable[[Path, Path, Allowance], Members] | None:
                 # Word and Excel files are archives that have readers of their own.
                 return None if "[Content_Types].xml" in archive.namelist() else partial(_copied, _zip_members)
     except _DAMAGE:
-        raise Unreadable("the compressed data is damaged or cut short") from None
+        raise Unreadable(BROKEN_STREAM_CAUSE) from None
     if start.startswith(b"7z\xbc\xaf\x27\x1c"):
         return _unpack_7z
     return partial(_copied, _tar_members) if start[257:262] == b"ustar" else None

@@ -6,7 +6,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from corpus.markup import BLOCK_TAGS, lines_of, text_of
+from corpus.markup import BLOCK_TAGS, lines_of, rows_of, text_of
 
 Cell = tuple[str, str]  # column name (empty without a header), value
 
@@ -17,7 +17,7 @@ _NEW_LINE = r"(?:<br>\n?|\n)"
 _ANSWER_LINE = re.compile(rf"{_NEW_LINE}(?=(?:<strong>|<b>)?(?:A ?\d*|答[案复覆]?|回答) ?[:：])")
 _QUESTION_LINE = re.compile(rf"{_NEW_LINE}(?=(?:<strong>|<b>)?{QUESTION_MARK.pattern})")
 _PARAGRAPH = re.compile(r"<p>(?:(?!</?p>).)*+</p>", re.DOTALL)
-_ORDINAL = re.compile(r"\d+[.、)）]?")
+ORDINAL = re.compile(r"\d+[.、)）]?")
 _SHORT_LIST = 300  # characters; a shorter list in prose is one thought
 _MAX_LABEL = 40
 _MAX_QUESTION = 600
@@ -121,7 +121,7 @@ class _Walker:
         for caption in table.iter():
             if caption.tag == "caption" and (text := text_of(caption)):
                 labels = (*labels, " ".join(text.split())[:300])
-        rows = [row for part in table.iter() for row in part.iter() if row.tag == "tr"]
+        rows = rows_of(table)
         for number, row in enumerate(rows):
             values = _row_values(row, above)
             # Some tables are all header cells, and their text must still be found.
@@ -134,7 +134,7 @@ class _Walker:
                 continue
             named = zip(names + [""] * len(values), values, strict=False)
             cells = [(name, value) for name, value in dict.fromkeys(named) if value]
-            if len(cells) > 1 and cells[0][0] in ("", "#", "序号", "序號", "No.") and _ORDINAL.fullmatch(cells[0][1]):
+            if len(cells) > 1 and cells[0][0] in ("", "#", "序号", "序號", "No.") and ORDINAL.fullmatch(cells[0][1]):
                 del cells[0]
             if cells:
                 self.blocks.append(Block(row, "row", self.section(labels), cells_text(cells), cells))

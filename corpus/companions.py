@@ -59,8 +59,8 @@ class Companions:
             file = None if reference in known else self._find(document.file, reference)
             if not file or is_upload(file) or (document.id and not self._is_part_of_page(file.name)):
                 continue
-            with suppress(OSError, EOFError, Unreadable), file.open() as stream:
-                data = stream.read(MAX_BYTES + 1)
+            with suppress(OSError, EOFError, Unreadable):
+                data = file.first(MAX_BYTES + 1)
                 if _PICTURE.match(data) and len(data) <= min(MAX_BYTES, room):
                     document.attachments.append(Attachment(reference, posixpath.basename(file.name), data))
                     self._shown.add(file.name)

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
@@ -15,6 +16,9 @@ from corpus.model import Unreadable
 MAX_TEXT_BYTES = 32 * 2**20  # for a file that is read whole; streamed dumps have no limit
 SAMPLE_BYTES = 2**20
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "big5hkscs", "cp1252"]
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+# Programs label text with the older, smaller character set.
+SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 
 
 def _best_match(data: bytes, encodings: list[str]) -> charset_normalizer.CharsetMatch | None:
@@ -44,6 +48,16 @@ def _codec(match: charset_normalizer.CharsetMatch) -> str:
     return "utf-8-sig" if match.encoding in ("ascii", "utf_8") else match.encoding
 
 
+def labelled_text(data: bytes, label: str | None) -> str:
+    """Text that names its encoding, as mail does. A name or a subject is too short to be told from its bytes."""
+    codec = SUPERSETS.get(label or "", label or "utf-8")
+    # Text that was saved again as UTF-8 keeps its old label. But ISO-2022 and HZ pass for UTF-8 too.
+    for encoding in (codec, "utf-8") if data.isascii() else ("utf-8", codec):
+        with suppress(UnicodeError, LookupError):
+            return data.decode(encoding)
+    return _tidy(str(_decoded(data)))
+
+
 def decoded_name(data: bytes) -> str:
     match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS[:1] + ENCODINGS[2:]).best()
     return data.decode(errors="backslashreplace") if match is None else str(match)
@@ -59,12 +73,15 @@ class File:
     def open(self) -> IO[bytes]:
         return self.opener()
 
+    def first(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
     @cached_property
     def sample(self) -> bytes:
         """The first bytes, ending with a whole character."""
-        with self.open() as stream:
-            data = stream.read(SAMPLE_BYTES)
-        if len(data) < SAMPLE_BYTES or data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        data = self.first(SAMPLE_BYTES)
+        if len(data) < SAMPLE_BYTES or data.startswith(UTF16_MARKS):
             return data
         # These bytes are never part of a longer character in UTF-8, GBK or Big5.
         return data[: max(data.rfind(b"\n"), data.rfind(b'"'), data.rfind(b" ")) + 1] or data
@@ -87,8 +104,7 @@ class File:
             self.__dict__.pop(name, None)
 
     def text(self) -> str:
-        with self.open() as stream:
-            data = stream.read(MAX_TEXT_BYTES + 1)
+        data = self.first(MAX_TEXT_BYTES + 1)
         if len(data) > MAX_TEXT_BYTES:
             raise Unreadable(f"larger than {MAX_TEXT_BYTES >> 20} MB, the limit for one document; split it")
         return _tidy(str(self._match if data == self.sample else _decoded(data)))

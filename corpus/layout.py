@@ -4,6 +4,8 @@ import re
 from html import escape
 from itertools import groupby, pairwise
 
+from corpus.blocks import ORDINAL
+
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4})(?:[.、．]\s*|\s+)(?=\D)")
 _CHINESE_NUMBERED = re.compile(
     r"[一二三四五六七八九十]{1,3}、|第.{1,3}[章节節]\s|([（(][一二三四五六七八九十]{1,3}[)）])"
@@ -11,7 +13,6 @@ _CHINESE_NUMBERED = re.compile(
 _BULLET = re.compile(r"\s*(?:[-*+]\s+|[•●▪■◆·]\s*)")
 _STEP = re.compile(r"\s*(?:\d{1,3}(?:[.)]\s+|[、．）]\s*)|[（(]\d{1,3}[)）]\s*)")
 _RULE = re.compile(r"[\s|:+=-]+")
-_ORDINAL_CELL = re.compile(r"\d+[.、)）]?")
 _SENTENCE_MARK = re.compile(r"[。；！，]|[.;!,:：]$|https?://")
 _ADDRESS = re.compile(r"https?://(?:[A-Za-z0-9./?=#%_~+:@-]|&amp;)*[A-Za-z0-9/]")  # in escaped text
 _MAX_HEADING = 40
@@ -133,7 +134,7 @@ def _table(lines: list[str], separator: str) -> str:
     ]
     html = []
     for n, row in enumerate(rows):
-        tag = "th" if n == 0 and len(rows) > 1 and not _ORDINAL_CELL.fullmatch(row[0]) else "td"
+        tag = "th" if n == 0 and len(rows) > 1 and not ORDINAL.fullmatch(row[0]) else "td"
         cells = "<tr>" + "".join(f"<{tag}>{_inline(cell)}</{tag}>" for cell in row) + "</tr>"
         html.append(f"<thead>{cells}</thead>" if tag == "th" else cells)
     return f"<table>{''.join(html)}</table>"

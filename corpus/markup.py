@@ -126,6 +126,11 @@ def lines_of(nodes: list[LexborNode]) -> list[str]:
     return list(filter(None, [*lines, " ".join("".join(line).split())]))
 
 
+def rows_of(table: LexborNode) -> list[LexborNode]:
+    """Its own rows, without those of tables inside it."""
+    return [row for part in table.iter() for row in part.iter() if row.tag == "tr"]
+
+
 def body_of(html: str) -> LexborNode:
     body = LexborHTMLParser(f"<body>{html}").body
     assert body is not None

@@ -39,13 +39,10 @@ def read_path(
         else:
             yield from reader.read(content)
 
-    def joined(reader: JoiningReader) -> Iterator[Record]:
-        yield from reader.read_together(together[reader])
-
     def records(files: list[File], companions: Companions) -> Iterator[Record]:
         yield from each_file(files, lambda file: read_or_keep(file, companions))
         for reader, kept in together.items():
-            yield from one_file(joined(reader), kept[0].name)
+            yield from one_file(reader.read_together(kept), kept[0].name)
 
     with ExitStack() as cleanup:
         files = []

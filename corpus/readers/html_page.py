@@ -10,14 +10,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from corpus.dates import find_date, parse_date
 from corpus.files import File
 from corpus.model import Document, Record, Unreadable
-from corpus.readers.publishing.main_content import main_content, remove_all, remove_unseen
+from corpus.readers.publishing.main_content import main_content, remove_unseen
 from corpus.readers.toolkit.addresses import attribute, complete_addresses, own_address
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.toolkit.tracker_pages import is_tracker_page
+from corpus.readers.toolkit.web_pages import PAGE_START, one_line, remove_all
 
-_PAGE = re.compile(
-    r"(?><\?xml[^>]*>\s*|<!--.*?-->\s*){0,20}<(?:!doctype html|html|head|body|meta|title)\b", re.IGNORECASE | re.DOTALL
-)
 _FRAGMENT = re.compile(r"<(?:h[1-6]|p|div|article|section|table|ul)\b", re.IGNORECASE)
 _SITE_NAME = re.compile(r"\s[-–—·»]+\s|[|｜]|--|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
 _HEADINGS = "h1, h2, h3, #activity-name"
@@ -26,7 +24,7 @@ _DATES = "time[datetime], #post-date, #publish_time, .post-date, .date, .time, .
 
 def recognises(file: File) -> bool:
     # Markdown often opens with a centred logo in HTML.
-    return bool(_PAGE.match(file.head) or (_FRAGMENT.match(file.head) and not re.search(r"(?m)^#+ ", file.head)))
+    return bool(PAGE_START.match(file.head) or (_FRAGMENT.match(file.head) and not re.search(r"(?m)^#+ ", file.head)))
 
 
 def read(file: File) -> Iterator[Record]:
@@ -76,7 +74,7 @@ def _title(page: LexborHTMLParser) -> tuple[str, LexborNode | None]:
     """The heading that the tab's title starts or ends with: the first <h1> is often just the site's name."""
     tab = page.css_first("title")
     named = " ".join((_meta(page, "og:title") or (tab.text() if tab else "")).split())
-    headings = [(text, node) for node in page.css(_HEADINGS) if (text := " ".join(node.text().split()).strip("¶# "))]
+    headings = [(text, node) for node in page.css(_HEADINGS) if (text := one_line(node).strip("¶# "))]
     first_part = _SITE_NAME.split(named)[0].strip()
     for text, node in headings:
         if named.startswith(text) and len(text) >= min(len(first_part), max(8, len(named) // 3)):

@@ -4,9 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
-from typing import Any
 from urllib.parse import urlsplit
 
 from corpus import damaged_json
@@ -15,12 +13,11 @@ from corpus.files import MAX_TEXT_BYTES, File
 from corpus.model import Document, Kind, Notice, Outcome, Record, Reply, Unreadable, Withdrawal
 from corpus.readers.publishing.wordpress_wxr import old_paths
 from corpus.readers.toolkit.addresses import site_of
-from corpus.readers.toolkit.faults import each_file, one_record
-from corpus.readers.toolkit.json_objects import json_objects
+from corpus.readers.toolkit.faults import each_file, each_record, one_record
+from corpus.readers.toolkit.json_objects import Json, is_json_with, json_objects
 from corpus.readers.toolkit.people import display_name
+from corpus.readers.toolkit.replies import by_date
 from corpus.readers.toolkit.spool import Pile
-
-Json = dict[str, Any]
 
 _MARK = re.compile(
     r'"(?:guid|title|content)"\s*:\s*\{\s*"(?:rendered|raw)"|"taxonomy"\s*:\s*"(?:category|post_tag)"'
@@ -31,7 +28,7 @@ _BLOCK_END = re.compile(r"(</(p|h[1-6]|pre|li)>)")
 
 
 def recognises(file: File) -> bool:
-    return file.head.startswith(("[", "{")) and bool(_MARK.search(file.head))
+    return is_json_with(file, _MARK)
 
 
 def read_together(files: list[File]) -> Iterator[Record]:
@@ -58,8 +55,7 @@ def _load(posts: Pile[tuple[str, str, Json]], others: Pile[Json], file: File) ->
         else:
             posts.add(f"{host} {item['id']}", (file.name, place, item))
 
-    for found in _items(file):
-        yield from [found] if isinstance(found, Notice) else one_record(add(found[1], found[0]), found[0])
+    return each_record(_items(file), add)
 
 
 def _items(file: File) -> Iterator[tuple[str, Json] | Notice]:
@@ -127,16 +123,11 @@ def _add_comments(document: Document, comments: list[Json]) -> Iterator[Notice]:
             document.hidden_replies.append(own)
             yield Notice(Outcome.LEFT_OUT, "unapproved comment")
         else:
-            reply = Reply(own, comment["content"]["rendered"], "html", display_name(comment.get("author_name")))
-            reply.date, reply.parent = (
-                parse_date(comment.get("date_gmt") or comment.get("date")),
-                str(comment.get("parent")),
-            )
-            document.replies.append(reply)
-    document.replies.sort(key=lambda reply: reply.date or datetime.min)
-    kept = {reply.id for reply in document.replies}
-    for reply in document.replies:
-        reply.parent = reply.parent if reply.parent in kept else None
+            author = display_name(comment.get("author_name"))
+            date = parse_date(comment.get("date_gmt") or comment.get("date"))
+            body, parent = comment["content"]["rendered"], str(comment.get("parent"))
+            document.replies.append(Reply(own, body, "html", author, date, parent=parent))
+    document.replies = by_date(document.replies)
 
 
 def _with_opening_tags(content: str) -> str:

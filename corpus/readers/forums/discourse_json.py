@@ -9,9 +9,10 @@ from functools import partial
 from corpus.files import File
 from corpus.model import Document, Notice, Outcome, Record, Withdrawal
 from corpus.readers.forums import json_files, threads
-from corpus.readers.forums.json_files import Object, scalars
+from corpus.readers.forums.json_files import scalars
 from corpus.readers.forums.sql import discourse
 from corpus.readers.forums.sql.program import Forum
+from corpus.readers.toolkit.json_objects import Json, is_json_with
 from corpus.readers.toolkit.spool import Spool, Table
 
 LIKE = 2
@@ -32,7 +33,7 @@ _HOST = re.compile(r'"avatar_template"\s*:\s*"[^"]*?/user_avatar\\?/([\w.-]+)')
 
 
 def recognises(file: File) -> bool:
-    return file.head.startswith(("{", "[")) and bool(_KEYS.search(file.head))
+    return is_json_with(file, _KEYS)
 
 
 def read_together(files: list[File]) -> Iterator[Record]:
@@ -65,7 +66,7 @@ def _host(file: File) -> str | None:
     return found[1] if found else None
 
 
-def _add(spool: Spool, file: str, item: Object) -> None:
+def _add(spool: Spool, file: str, item: Json) -> None:
     for category in item.get("category_list", item).get("categories", []):
         for board in (category, *category.get("subcategory_list", [])):
             spool.add_named("categories", scalars(board))
@@ -98,7 +99,7 @@ def _add(spool: Spool, file: str, item: Object) -> None:
 def _read(spool: Spool, host: str | None) -> Iterator[Record]:
     for record in discourse.Topics(Forum(spool), host and f"https://{host}").read():
         if isinstance(record, Document | Withdrawal):
-            record.file = next((row["file"] for row in spool.find("origins", record.id)), "")
+            record.file = spool.text("origins", record.id, "file")
         if isinstance(record, Document):
             sql = "SELECT count(*) FROM listed WHERE topic_id = ? AND id NOT IN (SELECT id FROM posts)"
             missing = spool.query(sql, record.id).fetchone()[0]

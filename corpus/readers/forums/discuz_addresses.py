@@ -2,6 +2,7 @@
 
 import re
 
+POST_LINK = re.compile(r"""goto=findpost[^\]"'\s]{0,60}?[&;]pid=(\d+)""")  # in BBCode or HTML
 _THREAD = re.compile(r"(?:[?&]tid=|/thread-)(\d+)")
 
 

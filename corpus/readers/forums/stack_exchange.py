@@ -98,7 +98,7 @@ def _load(table: str, file: File, spool: Spool) -> Iterator[Notice]:
         if attributes := _attributes(element) or _attributes(_CONTROL.sub("", element)):
             spool.add_named(table, attributes)
         else:
-            yield Notice(Outcome.SKIPPED, "a row that is not well-formed XML", f"row {number}")
+            yield threads.skipped("a row that is not well-formed XML", f"row {number}")
 
 
 def _elements(file: File, root: str) -> Iterator[str]:
@@ -156,7 +156,7 @@ def _question(row: Row, spool: Spool, site: str | None) -> Iterator[Record]:
 
 def _post(row: Row, spool: Spool, *, accepted: bool = False) -> Reply:
     def name(user: int, fallback: str) -> str | None:
-        return next((found["DisplayName"] for found in spool.find("users", user)), fallback) or None
+        return spool.text("users", user, "DisplayName") or fallback or None
 
     return Reply(
         id=str(row["Id"]),

@@ -45,8 +45,7 @@ class Uploads:
             return None
         reference = "uploads/" + re.sub(r"[^A-Za-z0-9./_-]", lambda char: f"~{ord(char[0]):x}", key)
         if all(attachment.reference != reference for attachment in attachments):
-            with file.open() as stream:
-                data = stream.read(MAX_BYTES + 1)
+            data = file.first(MAX_BYTES + 1)
             if len(data) > MAX_BYTES:
                 return None
             attachments.append(Attachment(reference, name, data))

@@ -8,7 +8,8 @@ from functools import partial
 from corpus.files import File
 from corpus.model import Notice, Outcome, Record, Reply, Withdrawal
 from corpus.readers.forums import bbcode, json_files, threads
-from corpus.readers.forums.json_files import Object, scalars
+from corpus.readers.forums.json_files import scalars
+from corpus.readers.toolkit.json_objects import Json, is_json_with
 from corpus.readers.toolkit.spool import Row, Spool, Table
 
 SITE = "www.v2ex.com"
@@ -23,7 +24,7 @@ _MENTION = re.compile(r"@(\w+)", re.ASCII)
 
 
 def recognises(file: File) -> bool:
-    return file.head.startswith(("{", "[")) and all(key.search(file.head) for key in _KEYS)
+    return all(is_json_with(file, key) for key in _KEYS)
 
 
 def read_together(files: list[File]) -> Iterator[Record]:
@@ -37,13 +38,13 @@ def read_together(files: list[File]) -> Iterator[Record]:
             yield Notice(Outcome.SKIPPED, "replies whose topic is not in the import", file=row["file"])
 
 
-def _add(spool: Spool, file: str, item: Object) -> None:
+def _add(spool: Spool, file: str, item: Json) -> None:
     result = item.get("result", item)  # the second API's envelope
     for post in result if isinstance(result, list) else [result]:
         _add_post(spool, file, post)
 
 
-def _add_post(spool: Spool, file: str, item: Object) -> None:
+def _add_post(spool: Spool, file: str, item: Json) -> None:
     values = {**item, "id": int(item["id"]), "file": file, "author": (item.get("member") or {}).get("username")}
     if "title" in item:
         values["category"] = (item.get("node") or {}).get("title")

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from corpus.files import File
 from corpus.layout import is_title
-from corpus.markup import body_of, text_of
+from corpus.markup import body_of, rows_of, text_of
 from corpus.model import Attachment, Document, Notice, Outcome, Record, Unreadable
 from corpus.readers.publishing.office_tables import Cell, table_html
 from corpus.readers.toolkit.packed import MAX_BYTES, bounded_zip, damage_reported, office_folder
@@ -112,8 +112,7 @@ def _take_title(body: LexborNode) -> str:
 
 
 def _table(table: LexborNode) -> str:
-    rows = [row for part in table.iter() for row in part.iter()]
-    return table_html([[_cell(cell) for cell in row.iter()] for row in rows])
+    return table_html([[_cell(cell) for cell in row.iter()] for row in rows_of(table)])
 
 
 def _cell(node: LexborNode) -> Cell:

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from email.message import Message
 
-from corpus.files import MAX_TEXT_BYTES, File
+from corpus.files import MAX_TEXT_BYTES, UTF16_MARKS, File
 
 CHUNK = 2**20
 MAX_MESSAGE = 2 * MAX_TEXT_BYTES
 
-_UTF16 = (b"\xff\xfe", b"\xfe\xff")
 _BOM = b"\xef\xbb\xbf"
 _SEPARATOR = re.compile(rb"\nFrom (?:.{0,300}\d:\d\d.{0,30}\d{4}.{0,200}|\S{0,300}[ \t\r]{0,9})(?=\n)")
 _LONGEST_SEPARATOR = 600
@@ -66,7 +65,7 @@ def _as_text(data: bytes) -> str:
 
 def _needs_decoding(file: File) -> bool:
     """Saved again as UTF-16, or with carriage returns alone, its lines can't be told in the bytes."""
-    return file.sample.startswith(_UTF16) or (b"\r" in file.sample[:2000] and b"\n" not in file.sample[:2000])
+    return file.sample.startswith(UTF16_MARKS) or (b"\r" in file.sample[:2000] and b"\n" not in file.sample[:2000])
 
 
 def _chunks(file: File) -> Iterator[bytes]:

@@ -1,21 +1,17 @@
 """What one e-mail says: its own words, without addresses, signature or the copy of the message that it answers."""
 
-import io
 import re
-from contextlib import suppress
 from email.errors import HeaderParseError
 from email.header import Header, decode_header
 from email.message import Message
 from html import escape
 from itertools import groupby
 
-from corpus.files import File
+from corpus.files import labelled_text
 from corpus.markup import body_of, to_html
-from corpus.readers.publishing.main_content import remove_all
 from corpus.readers.toolkit.people import ADDRESS
+from corpus.readers.toolkit.web_pages import remove_all
 
-# Mail programs label text with the older, smaller character set.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 _END_OF_OWN_TEXT = re.compile(
     r"^(?:-- ?|-{3,} ?(?:next part|original message|原始[邮郵]件|回复的原邮件) ?-{3,}|_{30,}\n.* mailing list.*"
     r"|-{30,}\nTo unsubscribe.*|(?:From|发件人|寄件者) ?[:：].*\n(?:Sent|Date|发送时间|日期|寄件日期) ?[:：].*)$",
@@ -37,21 +33,8 @@ def header_text(value: str | Header | None) -> str:
     except HeaderParseError:
         pieces = [(str(value), None)]
     # The raw bytes of neighbouring pieces are joined already, so a character split between two is whole.
-    text = "".join(piece if isinstance(piece, str) else _decode(piece, charset) for piece, charset in pieces)
+    text = "".join(piece if isinstance(piece, str) else labelled_text(piece, charset) for piece, charset in pieces)
     return " ".join(text.split())
-
-
-def _decode(data: bytes, charset: str | None) -> str:
-    """By its label, or else like any file: the label may be missing, or wrong after the mailbox was saved again."""
-    with suppress(UnicodeError, LookupError):
-        label = "utf-8" if data.isascii() and not charset else (charset or "").lower()
-        if data.isascii() or not _is_utf8(data):
-            return data.decode(_SUPERSETS.get(label, label))
-    return data.decode() if _is_utf8(data) else File("", len(data), lambda: io.BytesIO(data)).text()
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode(errors="ignore").encode() == data
 
 
 def without_addresses(text: str) -> str:
@@ -66,8 +49,8 @@ def message_html(message: Message, sender: str, is_reply: bool) -> str:
         if transfer := part["content-transfer-encoding"]:  # with a space after its name, it would not be undone
             part.replace_header("content-transfer-encoding", str(transfer).strip())
         payload = part.get_payload(decode=True)
-        text = _decode(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
-        text = text.replace("\r\n", "\n").replace(sender, "…") if sender else text.replace("\r\n", "\n")
+        text = labelled_text(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
+        text = (text.replace(sender, "…") if sender else text).replace("\r\n", "\n")
         if part.get_content_subtype() == "html":
             html.append(without_addresses(_from_html(text, is_reply)))
             continue

@@ -6,9 +6,9 @@ from collections import Counter
 from selectolax.lexbor import LexborNode
 
 from corpus.readers.toolkit.html_building import code_block
+from corpus.readers.toolkit.web_pages import ancestors, is_hidden, remove_all
 
 _UNSEEN = "script, style, template, noscript, svg, iframe, input, select, textarea, button, [hidden]:not([role])"
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _DECORATION = ".headerlink, .header-anchor, .hash-link, .mw-editsection, .pre-numbering, td.gutter, .linenos, .lineno"
 # The body of an article on common blog hosts and documentation generators, surest first.
 _BODIES = (
@@ -39,17 +39,11 @@ _LANGUAGE = re.compile(r"(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w
 _MOST = 0.8
 
 
-def remove_all(nodes: list[LexborNode]) -> None:
-    """Given in document order. Inner nodes go first, since a removed node's descendants can't be touched."""
-    for node in reversed(list({node.mem_id: node for node in nodes}.values())):
-        node.decompose()
-
-
 def remove_unseen(body: LexborNode) -> None:
     remove_all(body.css(_UNSEEN))
     # Some sites hide the whole article until a script has run.
     weights = _Weights(body)
-    hidden = [node for node in body.css("* > [style]") if _HIDDEN_STYLE.search(node.attributes.get("style") or "")]
+    hidden = [node for node in body.css("* > [style]") if is_hidden(node)]
     remove_all([node for node in hidden if weights.prose(node) * 2 < weights.prose(body) and not node.css_first("pre")])
 
 
@@ -80,7 +74,7 @@ def main_content(body: LexborNode, heading: LexborNode | None) -> LexborNode:
     """`heading` is the article's title, which no furniture holds. The page is changed in place."""
     remove_all(body.css(_DECORATION))
     _flatten_code(body)
-    title_holders = _ancestors(heading)
+    title_holders = {node.mem_id for node in ancestors(heading)}
     remove_all(_furniture(body, title_holders))
     weights = _Weights(body)
     if named := _named_body(body, weights):
@@ -90,14 +84,6 @@ def main_content(body: LexborNode, heading: LexborNode | None) -> LexborNode:
         content = inner
     remove_all([node for node in _link_lists(content, weights) if node.mem_id not in title_holders])
     return content
-
-
-def _ancestors(node: LexborNode | None) -> set[int]:
-    found = set()
-    while node:
-        found.add(node.mem_id)
-        node = node.parent
-    return found
 
 
 def _flatten_code(body: LexborNode) -> None:

@@ -7,13 +7,12 @@ from itertools import groupby
 
 from corpus.readers.publishing.wiki_templates import expand_template
 from corpus.readers.publishing.wiki_variants import resolve_variant
-from corpus.readers.toolkit.html_building import Shelf, code_block, nested_list
+from corpus.readers.toolkit.html_building import Shelf, code_block, language_in, nested_list
 
 _CODE_TAGS = ("pre", "syntaxhighlight", "source")
 _LITERAL_TAGS = ("nowiki", "math", "chem")
 _DROPPED_TAGS = ("ref", "references", "gallery", "timeline", "imagemap", "includeonly", "templatedata", "mapframe")
 _SPECIAL = re.compile(rf"<!--|<({'|'.join(_CODE_TAGS + _LITERAL_TAGS + _DROPPED_TAGS)})(\s[^<>]*|/)?>", re.IGNORECASE)
-_LANGUAGE = re.compile(r"""lang=["']?([\w+#-]+)""")
 _BRACKET = re.compile(r"(\{\{|\}\}|\[\[|\]\](?!\](?!\]))|-\{(?!\{)|\}-)")
 _OPENER = {"}}": "{{", "]]": "[[", "}-": "-{"}
 _MAX_NESTING = 40
@@ -64,9 +63,8 @@ def _without_special_tags(text: str, shelf: Shelf) -> Iterator[str]:
         elif name in _CODE_TAGS and "inline" in attributes:
             yield shelf.hold(f"<code>{escape(content)}</code>")
         elif name in _CODE_TAGS:
-            language = _LANGUAGE.search(attributes)
             code = unescape(re.sub("</?nowiki>", "", content)) if name == "pre" else content
-            yield f"<div>{shelf.hold(code_block(code, language[1] if language else ''))}</div>"
+            yield f"<div>{shelf.hold(code_block(code, language_in(attributes)))}</div>"
     yield text[at:]
 
 

@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from corpus.readers.toolkit.html_building import Shelf, code_block
+from corpus.readers.toolkit.html_building import Shelf, code_block, language_in
 
 # Plug-ins show what these enclose only to members, payers or commenters.
 _RESTRICTED = (
@@ -15,7 +15,6 @@ _NEVER_CLOSED = re.compile(r"\[(?:hide|erphpdown|wppay|rihide)(?:\s[^\[\]]*)?\].
 _MORE_FOR_SUBSCRIBERS = re.compile(r"<!-- wp:(?:jetpack/paywall|premium-content/).*", re.DOTALL)
 _CODE = re.compile(r"\[(sourcecode|code)(\s[^\[\]]*)?\](.*?)(?:\[/\1\]|\Z)|<pre\b.*?(?:</pre>|\Z)", re.DOTALL)
 _INLINE_CODE = re.compile(r"<code\b[^<>]*>[^<]*</code>")
-_LANGUAGE = re.compile(r"""lang(?:uage)?=["']?([\w+#-]+)""")
 _WRAPPER = re.compile(
     r"\[/?(?:caption|wp_caption|gallery|embed|audio|video|playlist|(?:vc|et_pb)_\w+)(?:\s[^\[\]]*)?\]"
 )
@@ -47,10 +46,7 @@ def _without_restricted(content: str) -> str:
 
 
 def _code(found: re.Match[str]) -> str:
-    if not found[1]:
-        return found[0]
-    language = _LANGUAGE.search(found[2] or "")
-    return code_block(unescape(found[3]), language[1] if language else "")
+    return code_block(unescape(found[3]), language_in(found[2] or "")) if found[1] else found[0]
 
 
 def _paragraph(chunk: str) -> str:

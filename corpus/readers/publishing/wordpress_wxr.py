@@ -17,6 +17,7 @@ from corpus.readers.toolkit.addresses import old_path, site_of
 from corpus.readers.toolkit.faults import one_record
 from corpus.readers.toolkit.html_building import title_text
 from corpus.readers.toolkit.people import display_name
+from corpus.readers.toolkit.replies import by_date
 from corpus.readers.toolkit.xml_elements import child_text, root_of, xml_elements
 
 _MARK = re.compile(r"""=\s*["']https?://wordpress\.org/export/|<wp:(?:wxr_version|post_id|status)>""")
@@ -104,10 +105,7 @@ def _add_comments(post: Document, item: Element) -> Iterator[Notice]:
                 parent=child_text(comment, "wp:comment_parent"),
             )
             post.replies.append(reply)
-    post.replies.sort(key=lambda reply: reply.date or datetime.min)
-    kept = {reply.id for reply in post.replies}
-    for reply in post.replies:
-        reply.parent = reply.parent if reply.parent in kept else None
+    post.replies = by_date(post.replies)
 
 
 def _date(element: Element, name: str) -> datetime | None:

@@ -1,11 +1,10 @@
 """Keep one bad record, or one bad file of several, from ending an import."""
 
 import logging
-import lzma
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from corpus.archives import BROKEN_STREAM, BROKEN_STREAM_CAUSE
 from corpus.files import File
 from corpus.model import Notice, Outcome, Record, Unreadable
 
@@ -26,6 +25,14 @@ def one_record(results: Iterable[T], place: str) -> list[T | Notice]:
         return [Notice(Outcome.SKIPPED, "a record with a field of the wrong type", place)]
 
 
+def each_record(
+    found: Iterable[tuple[str, Any] | Notice], read: Callable[[Any, str], Iterable[T]]
+) -> Iterator[T | Notice]:
+    """`read` is given each value of a stream, and its place."""
+    for one in found:
+        yield from [one] if isinstance(one, Notice) else one_record(read(one[1], one[0]), one[0])
+
+
 def one_file(results: Iterable[T], name: str) -> Iterator[T | Notice]:
     """What can be read of a file, then a notice if it fails. Records that name no file get this name."""
     try:
@@ -35,8 +42,8 @@ def one_file(results: Iterable[T], name: str) -> Iterator[T | Notice]:
             yield result
     except Unreadable as error:
         yield Notice(Outcome.SKIPPED, error.cause, error.place, name)
-    except (EOFError, zlib.error, lzma.LZMAError):
-        yield Notice(Outcome.SKIPPED, "the compressed data is damaged or cut short", file=name)
+    except BROKEN_STREAM:
+        yield Notice(Outcome.SKIPPED, BROKEN_STREAM_CAUSE, file=name)
     except UnicodeDecodeError as error:
         yield Notice(Outcome.SKIPPED, f"starts as {error.encoding} text, then has bytes that are not", file=name)
     except OSError as error:

@@ -9,6 +9,7 @@ _LIST_TAGS = {"#": "ol"}
 _HELD = re.compile("\x02(\\d+)\x03")
 _HOLDING_MARKS = re.compile("[\x02\x03]")
 _HTML = re.compile(r"</(?:p|div|li|a|b|strong|span|td|pre|h[1-6])>|<br ?/?>|<img\s", re.IGNORECASE)
+_LANGUAGE = re.compile(r"""lang(?:uage)?=["']?([\w+#-]+)""")
 _EMPHASIS = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|code|sup|sub|br)(?:\s[^<>]*|/)?>", re.IGNORECASE)
 
 
@@ -37,6 +38,11 @@ def looks_like_html(text: str) -> bool:
 def title_text(title: str) -> str:
     """Titles may hold HTML, but the <T> of List<T> is text."""
     return unescape(_EMPHASIS.sub("", title))
+
+
+def language_in(attributes: str) -> str:
+    found = _LANGUAGE.search(attributes)
+    return found[1] if found else ""
 
 
 def code_block(code: str, language: str = "") -> str:

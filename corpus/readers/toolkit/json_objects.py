@@ -9,15 +9,21 @@ from corpus.files import MAX_TEXT_BYTES, File
 from corpus.model import Notice, Outcome, Unreadable
 from corpus.readers.toolkit.faults import CUT_SHORT
 
+Json = dict[str, Any]
+
 CHUNK = 2**20
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
 _HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 _decoder = json.JSONDecoder(strict=False)  # raw line breaks in a string lose nothing
 
 
+def is_json_with(file: File, pattern: str | re.Pattern[str]) -> bool:
+    return file.head.startswith(("[", "{")) and bool(re.search(pattern, file.head))
+
+
 def has_key(file: File, pattern: str) -> bool:
     """Whether a JSON file's start has a key that matches. Quotes inside a string are escaped, so text never does."""
-    return file.head.startswith(("[", "{")) and bool(re.search(rf'"(?:{pattern})"\s*:', file.head))
+    return is_json_with(file, rf'"(?:{pattern})"\s*:')
 
 
 class _Window:
@@ -42,7 +48,7 @@ class _Window:
         return bool(more)
 
 
-def json_objects(file: File) -> Iterator[tuple[str, dict[str, Any]] | Notice]:
+def json_objects(file: File) -> Iterator[tuple[str, Json] | Notice]:
     """Each object with its place."""
     with file.stream() as stream:
         window, depth, indent = _Window(stream), 0, ""
@@ -60,7 +66,7 @@ def json_objects(file: File) -> Iterator[tuple[str, dict[str, Any]] | Notice]:
             raise Unreadable(CUT_SHORT, f"line {window.line}")
 
 
-def _next_object(window: _Window, place: str, indent: str) -> tuple[str, dict[str, Any]] | Notice:
+def _next_object(window: _Window, place: str, indent: str) -> tuple[str, Json] | Notice:
     while True:
         try:
             value, end = _decoder.raw_decode(window.text, window.at)

@@ -20,8 +20,7 @@ def office_folder(file: File) -> bytes | None:
 
 
 def whole(file: File) -> io.BytesIO:
-    with file.open() as stream:
-        data = stream.read(MAX_BYTES + 1)
+    data = file.first(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise Unreadable(f"larger than {MAX_BYTES >> 20} MB; split it")
     return io.BytesIO(data)

@@ -75,6 +75,10 @@ class Spool:
             return []
         return self.query(f'SELECT * FROM "{table}" WHERE "{self._tables[table].index}" = ?', key).fetchall()
 
+    def text(self, table: str, key: object, column: str) -> str:
+        """From the first row that `find` gives; empty without one."""
+        return next((row[column] for row in self.find(table, key)), "")
+
     def close(self) -> None:
         self._db.close()
 

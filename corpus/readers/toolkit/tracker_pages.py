@@ -2,9 +2,10 @@
 
 import re
 
+JIRA_TABLE = r"""<table[^<>]*\sid=["']?issuetable\b"""
 _MARKS = re.compile(
     r"""name="application-name" content="JIRA"|<body[^<>]* id="jira"|<title>\s*\[#[A-Z]\w*-\d+\]"""
-    r"""|<table[^<>]*\sid=["']?issuetable\b|<title>[^<>]*- (?:[禅禪]道|ZenTao)\s*</title>"""
+    rf"""|{JIRA_TABLE}|<title>[^<>]*- (?:[禅禪]道|ZenTao)\s*</title>"""
     r"""|name="route-controller" content="[\w/]*issues|data-page="projects:(?:issues|work_items):""",
     re.IGNORECASE,
 )

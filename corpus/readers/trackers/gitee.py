@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from corpus.dates import parse_date
 from corpus.files import File
 from corpus.model import Document, Notice, Outcome, Record, Reply, Withdrawal
-from corpus.readers.toolkit.json_objects import has_key
+from corpus.readers.toolkit.json_objects import Json, has_key
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import read_labels
-from corpus.readers.trackers.joining import Issue, IssueComment, Json, count, join, label_names, locate, text
+from corpus.readers.trackers.joining import Issue, IssueComment, count, join, label_names, locate, milestone, text
 
 _MARK = re.compile(r'"number"\s*:\s*"I[A-Z\d]{4,}"|"target"\s*:\s*\{\s*"(?:issue|pull_request)"')
 
@@ -44,7 +44,7 @@ def _parts(item: Json) -> Iterator[Issue | IssueComment | Notice]:
         visibility="staff",
         state="closed" if item.get("state") in ("closed", "rejected") else "open",
     )
-    read_labels(document, text(item.get("issue_type")), text((item.get("milestone") or {}).get("title")))
+    read_labels(document, text(item.get("issue_type")), milestone(item))
     if document.state == "closed" and item.get("issue_state") == "已修复":
         document.state = "fixed"
     yield Issue(document, keys, updated, count(item.get("comments")))

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from corpus.dates import parse_date
 from corpus.files import File
 from corpus.model import Document, Notice, Outcome, Record, Reply
-from corpus.readers.toolkit.json_objects import has_key
+from corpus.readers.toolkit.json_objects import Json, has_key
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import read_labels
-from corpus.readers.trackers.joining import Issue, IssueComment, Json, count, join, label_names, locate, text
+from corpus.readers.trackers.joining import Issue, IssueComment, count, join, label_names, locate, milestone, text
 
 _EMPTY_PAGE = re.compile(r"\[\s*\]\s*")
 _GH_PAGE = 100  # `gh issue list` stops at so many comments
@@ -60,8 +60,7 @@ def _parts(item: Json) -> Iterator[Issue | IssueComment | Notice]:
         state="closed" if state == "closed" or item.get("closed") else "open" if state else None,
     )
     issue_type = item.get("type") or item.get("issueType")
-    milestone = text((item.get("milestone") or {}).get("title"))
-    read_labels(issue, text(issue_type.get("name")) if isinstance(issue_type, dict) else "", milestone)
+    read_labels(issue, text(issue_type.get("name")) if isinstance(issue_type, dict) else "", milestone(item))
     if reason in ("not_planned", "duplicate"):
         issue.state, issue.fixed_versions = "closed", []
     comments = item.get("comments")

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from corpus.dates import parse_date
 from corpus.files import File
 from corpus.model import Document, Notice, Outcome, Record, Reply, Withdrawal
-from corpus.readers.toolkit.json_objects import has_key
+from corpus.readers.toolkit.json_objects import Json, has_key
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.trackers.issues import read_labels
-from corpus.readers.trackers.joining import Issue, IssueComment, Json, count, join, label_names, locate, text
+from corpus.readers.trackers.joining import Issue, IssueComment, count, join, label_names, locate, milestone, text
 
 _DUPLICATE = re.compile(r"marked this (?:issue|item) as a duplicate of #(\d+)")
 
@@ -62,7 +62,7 @@ def _issue(item: Json) -> Iterator[Issue | IssueComment | Notice]:
     if f"/projects/{item.get('project_id')}/" in original:
         issue.duplicate_of = original.rpartition("/")[2]
     issue_type = "bug" if item.get("issue_type") == "incident" else ""
-    read_labels(issue, issue_type, text((item.get("milestone") or {}).get("title")))
+    read_labels(issue, issue_type, milestone(item))
     yield Issue(issue, keys, updated, count(item.get("user_notes_count")))
     for position, note in enumerate(item.get("notes") or item.get("notes_data") or [], 1):
         yield from _note({"id": position} | note, keys, None)

@@ -32,7 +32,7 @@ def versions(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(version[0] for version in found if version))
 
 
-def read_labels(issue: Document, issue_type: str = "", milestone: str = "") -> Document:
+def read_labels(issue: Document, issue_type: str, milestone: str) -> None:
     """Set kind and versions, for trackers that have only labels. Closing an issue doesn't say that it was fixed."""
     issue.kind = kind_of_issue(issue.title, [issue_type, *issue.tags])
     issue.affected_versions = [found[1] for tag in issue.tags if (found := _AFFECTS.fullmatch(tag))]
@@ -41,4 +41,3 @@ def read_labels(issue: Document, issue_type: str = "", milestone: str = "") -> D
         if issue.fixed_versions or any(map(_FIXED.fullmatch, issue.tags)):
             issue.state = "fixed"
             issue.fixed_versions = issue.fixed_versions or versions([milestone])
-    return issue

@@ -3,17 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import partial
 from typing import Any
 
 from corpus.files import File
 from corpus.model import Document, Notice, Outcome, Record, Reply, Withdrawal
 from corpus.readers.toolkit.faults import each_file, one_record
-from corpus.readers.toolkit.json_objects import json_objects
+from corpus.readers.toolkit.json_objects import Json, json_objects
+from corpus.readers.toolkit.replies import by_date
 from corpus.readers.toolkit.spool import Pile
-
-Json = dict[str, Any]
 
 _DUPLICATE = re.compile(r"\s*duplicate of #(\w+)", re.IGNORECASE)
 _ISSUE_ADDRESS = re.compile(
@@ -55,6 +53,10 @@ def text(value: object) -> str:
     if not isinstance(value, str | None):
         raise TypeError
     return value or ""
+
+
+def milestone(item: Json) -> str:
+    return text((item.get("milestone") or {}).get("title"))
 
 
 def count(value: object) -> int | None:
@@ -104,9 +106,7 @@ def _with_comments(issue: Issue, comments: list[IssueComment]) -> Iterator[Recor
         replies = {one.reply.id: one.reply for one in comments if one.reply and one.reply.id not in hidden}
         lacks_some = len(replies) + len(hidden) < (issue.comment_count or 0)
         record.hidden_replies, record.may_lack_replies = list(hidden), lacks_some or issue.comment_count is None
-        record.replies = sorted(replies.values(), key=lambda reply: reply.date or datetime.min)
-        for reply in record.replies:
-            reply.parent = reply.parent if reply.parent in replies else None
+        record.replies = by_date(replies.values())
         if record.state != "open" and not record.duplicate_of:
             named = [comment.duplicate_of for comment in comments]
             named += [found[1] for reply in record.replies if (found := _DUPLICATE.match(reply.body))]

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from corpus.files import File
-from corpus.markup import text_of
+from corpus.markup import rows_of, text_of
 from corpus.model import Notice, Unreadable
 from corpus.readers.toolkit.faults import CUT_SHORT
+from corpus.readers.toolkit.tracker_pages import JIRA_TABLE
+from corpus.readers.toolkit.web_pages import is_hidden
 from corpus.readers.toolkit.xml_elements import root_of, xml_elements
 from corpus.readers.trackers.tables import Cells, HiddenRow, Repeated, Rich
 
-_JIRA = r"""<table[^<>]*\sid=["']?issuetable\b"""
 _ZENTAO = r"<th[^<>]*>\s*(?:<nobr>\s*)?Bug ?(?:[编編][号號]|[标標][题題]|Title)\s*<|<table>\s*<tr>\s*<th><nobr>"
 _EXCEL = r"""<meta[^<>]*content=["']?Excel\.Sheet|<x:ExcelWorkbook>"""
-_HTML_SHEET = re.compile(f"{_JIRA}|{_ZENTAO}|{_EXCEL}", re.IGNORECASE)
-_HIDDEN = re.compile(r"display\s*:\s*none")
+_HTML_SHEET = re.compile(f"{JIRA_TABLE}|{_ZENTAO}|{_EXCEL}", re.IGNORECASE)
 _LISTS = ("labels", "versions", "fixVersions", "components")
 _MAX_SPAN = 1000
 
@@ -48,12 +48,12 @@ def _xml_rows(file: File, notices: list[Notice]) -> Iterator[tuple[int, Cells]]:
 def _html_rows(text: str) -> Iterator[tuple[int, Cells]]:
     page = LexborHTMLParser(text)
     table = page.css_first("table#issuetable") or page.css_first("table")
-    found = [row for part in table.iter() for row in part.iter() if row.tag == "tr"] if table else []
+    found = rows_of(table) if table else []
     is_cut = text.lower().count("<table") > text.lower().count("</table")
     above: dict[int, tuple[int, Repeated]] = {}  # column → last row and text
     for number, row in enumerate(found[:-1] if is_cut else found, 1):
         spanning = {column: text for column, (end, text) in above.items() if end >= number}
-        cells: Cells = HiddenRow() if _HIDDEN.search(row.attributes.get("style") or "") else []
+        cells: Cells = HiddenRow() if is_hidden(row) else []
         for node in (*row.iter(), None):
             while len(cells) in spanning:
                 cells.append(spanning[len(cells)])

@@ -18,6 +18,7 @@ from corpus.readers.forums.pages.page import Page, content, words
 from corpus.readers.toolkit.addresses import attribute, old_path, own_address
 from corpus.readers.toolkit.ids import opaque_id
 from corpus.readers.toolkit.tracker_pages import is_tracker_page
+from corpus.readers.toolkit.web_pages import ancestors, one_line
 
 MAX_CANDIDATES = 60
 MAX_NODES = 60_000
@@ -63,7 +64,7 @@ def read(tree: LexborHTMLParser, text: str) -> Page | None:
     posts = [_post(frame, body, url) for frame, body in zip(frames, bodies, strict=True)]
     if opening := _opening_apart(tree, heading, frames):
         posts.insert(0, _post(_frame_of(opening, frames[0]), opening, url))
-    page = Page(" ".join(heading.text().split()) if heading else words(tree, "title"), posts, url)
+    page = Page(one_line(heading) if heading else words(tree, "title"), posts, url)
     _identify(page)
     return page
 
@@ -156,15 +157,9 @@ def _heading(tree: LexborHTMLParser) -> LexborNode | None:
     """The longest heading that the tab's title repeats; the first <h1> is often the site's name."""
     tab = words(tree, "title")
     headings = [node for node in tree.css("h1, h2, h3") if node.text().strip()]
-    repeated = [node for node in headings if " ".join(node.text().split()) in tab]
-    leading = [node for node in repeated if tab.startswith(" ".join(node.text().split()))]
+    repeated = [node for node in headings if one_line(node) in tab]
+    leading = [node for node in repeated if tab.startswith(one_line(node))]
     return max(leading or repeated, key=lambda node: len(node.text().strip()), default=tree.css_first("h1"))
-
-
-def _ancestors(node: LexborNode | None) -> Iterator[LexborNode]:
-    while node is not None:
-        yield node
-        node = node.parent
 
 
 def _opening_apart(tree: LexborHTMLParser, heading: LexborNode | None, frames: list[LexborNode]) -> LexborNode | None:
@@ -173,7 +168,7 @@ def _opening_apart(tree: LexborHTMLParser, heading: LexborNode | None, frames: l
         return None
     order = {node.mem_id: at for at, node in enumerate(tree.body.traverse())}
     start, end = order.get(heading.mem_id, len(order)), order[frames[0].mem_id]
-    around = {node.mem_id for node in _ancestors(frames[0])}
+    around = {node.mem_id for node in ancestors(frames[0])}
     between = [node for node in _texts(tree.body) if start < order[node.mem_id] < end and node.mem_id not in around]
     named = [node for node in between if any(map(_BODY_NAME.search, (node.attributes.get("class") or "").split()))]
     best = max(named, key=lambda node: _prose(node) * (0.5 if _is_signed(node) else 1), default=None)
@@ -181,8 +176,8 @@ def _opening_apart(tree: LexborHTMLParser, heading: LexborNode | None, frames: l
 
 
 def _frame_of(opening: LexborNode, first_reply: LexborNode) -> LexborNode:
-    around = {node.mem_id for node in _ancestors(first_reply)}
-    own = [node for node in _ancestors(opening) if node.mem_id not in around]
+    around = {node.mem_id for node in ancestors(first_reply)}
+    own = [node for node in ancestors(opening) if node.mem_id not in around]
     return next((node for node in own[1:] if _is_signed(node)), own[-1])
 
 

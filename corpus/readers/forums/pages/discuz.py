@@ -18,7 +18,6 @@ _FRAME = re.compile(r"post_(\d+)")
 _MASKED = re.compile(r"屏蔽|遮蔽|[删刪]除|作者可[见見]")
 _TIME = re.compile(r"\d{4}-\d\d?-\d\d?(?:\s+\d\d?:\d\d(?::\d\d)?)?")
 _ZONE = re.compile(r"GMT ?([+-]\d\d?(?:\.\d+)?),")
-_PARENT = re.compile(r"goto=findpost[^\"'\s]{0,60}?[&;]pid=(\d+)")
 # .jammer is noise that spoils copying, and .showhide is text that was shown only to the user who saved the page.
 _FURNITURE = ".jammer, .showhide, .locked, .pstatus, .tip, .attach_nopermission, .attach_tips, .a_pr, img[smilieid]"
 
@@ -35,7 +34,7 @@ def read(tree: LexborHTMLParser, text: str) -> Page | None:
     tid = discuz_addresses.thread_id(url or attribute(tree, "a[onclick*=copyThreadUrl], a[href*=printable]", "href"))
     zone = _ZONE.search(words(tree, "#ft", "#footer"))
     offset = timedelta(hours=float(zone[1]) if zone else 8)
-    best = _PARENT.search(attribute(tree, ".rwdbst a[onclick*=findpost]", "onclick"))
+    best = discuz_addresses.POST_LINK.search(attribute(tree, ".rwdbst a[onclick*=findpost]", "onclick"))
     current = words(tree, ".pg > strong", ".pages > strong")
     replies = re.search(r"回[复復覆][:：]\s*(\d+)", words(tree, "#postlist .hm"))
     boards = [link.text().strip() for link in tree.css("#pt a[href*=forumdisplay], #pt a[href*='forum-']")]
@@ -70,7 +69,7 @@ def _post(pid: str, body: LexborNode, frame: LexborNode, base: str, offset: time
         if lines:
             block.inner_html = "<pre><code>" + escape("\n".join(lines)) + "</code></pre>"
     quote = body.css_first(".quote")
-    parent = _PARENT.search(quote.html or "") if quote else None
+    parent = discuz_addresses.POST_LINK.search(quote.html or "") if quote else None
     html = content(body, base, _FURNITURE)
     for image in frame.css(".pattl img[file]"):
         complete_addresses(image, base)

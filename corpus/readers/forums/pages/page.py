@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from corpus.markup import body_of
 from corpus.model import Reply
 from corpus.readers.toolkit.addresses import complete_addresses
+from corpus.readers.toolkit.web_pages import one_line, remove_all
 
 _CONTROLS = "script, style, button, form, iframe, svg, [hidden], [style*='display:none'], [style*='display: none']"
 
@@ -29,14 +31,13 @@ class Page:
 
 def words(scope: LexborHTMLParser | LexborNode, *selectors: str) -> str:
     """The first text that one of the selectors finds, trying them in order."""
-    texts = (" ".join(node.text().split()) for selector in selectors for node in scope.css(selector))
+    texts = (one_line(node) for selector in selectors for node in scope.css(selector))
     return next(filter(None, texts), "")
 
 
 def content(body: LexborNode, base: str | None, furniture: str = "") -> str:
     """A post's HTML without the page's controls, and with addresses that work away from the page."""
-    tree = LexborHTMLParser(f"<body>{body.inner_html}")
-    for node in reversed(tree.css(", ".join(filter(None, (_CONTROLS, furniture))))):
-        node.remove()
-    complete_addresses(tree, base)
-    return ((tree.body and tree.body.inner_html) or "").strip()
+    copy = body_of(body.inner_html or "")
+    remove_all(copy.css(", ".join(filter(None, (_CONTROLS, furniture)))))
+    complete_addresses(copy, base)
+    return (copy.inner_html or "").strip()

@@ -12,10 +12,10 @@ from corpus.readers.forums.pages import any_forum, discuz, flarum
 from corpus.readers.forums.pages.page import Page
 from corpus.readers.toolkit.faults import one_file
 from corpus.readers.toolkit.spool import Pile
+from corpus.readers.toolkit.web_pages import PAGE_START
 
 MAX_OPEN_BLOCKS = 1000
 
-_PAGE = re.compile(r"(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body|meta|title)\b", re.I | re.S)
 _BLOCK = re.compile(r"<(/?)div\b", re.IGNORECASE)
 _HINT = re.compile(
     r"postmessage_|flarum|forum|thread|topic|bbs|discuss|question|qapage|phpbb|v2ex|论坛|論壇|討論區|讨论区|贴吧|/[td]/|//(?:club|ask)\."
@@ -23,7 +23,7 @@ _HINT = re.compile(
 
 
 def recognises(file: File) -> bool:
-    return bool(_PAGE.match(file.head)) and _parse(file) is not None
+    return bool(PAGE_START.match(file.head)) and _parse(file) is not None
 
 
 def read_together(files: list[File]) -> Iterator[Record]:

@@ -73,7 +73,7 @@ class Topics:
         return threads.each(self._spool.query("SELECT * FROM topics"), self._topic, lambda row: f"topic {row['id']}")
 
     def _setting(self, name: str) -> str:
-        return next((row["value"] for row in self._spool.find("site_settings", name)), "")
+        return self._spool.text("site_settings", name, "value")
 
     def _why_private(self, row: Row) -> str | None:
         if row["archetype"] == "private_message":
@@ -137,7 +137,7 @@ class Topics:
             html = _EMOJI.sub(r"\1", _DECORATION.sub("", html))
         if "/uploads/" in html or "/original/" in html or "/optimized/" in html:
             html = _UPLOAD.sub(lambda link: f'{link[1]}="{self._upload(link[2], link[3], attachments)}"', html)
-        author = post["username"] or next((row["username"] for row in self._spool.find("users", post["user_id"])), None)
+        author = post["username"] or self._spool.text("users", post["user_id"], "username") or None
         return Reply(
             id=str(post["id"]),
             body=html,

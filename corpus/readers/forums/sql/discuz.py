@@ -53,7 +53,6 @@ _INSTALLER_ADDRESS = re.compile(r"https?://(?:www\.)?(?:comsenz\.com|discuz\.\w+
 _FORMULA = re.compile(r'i:[01];s:[1-9]|"medal";a:[1-9]|"users";s:[1-9]')
 _EDIT_NOTE = re.compile(r"\A\s*\[i=s\][^\[]{0,200}\[/i\]\s*")
 _SMILEY = re.compile(r"\{:[\w]{1,20}:\}")
-_QUOTED_POST = re.compile(r"goto=findpost[^\]\s]{0,60}?[&;]pid=(\d+)")
 _QUOTE_LINK = re.compile(r"\[url=[^\]\s]{0,200}goto=findpost[^\]]{0,200}\](.{0,300}?)\[/url\]")
 _BACK_ARROW = re.compile(r"\[img\][^\[]{0,200}/back\.gif\[/img\]")
 _ATTACHED = re.compile(r"\[attach(?:img)?\](\d+)\[", re.IGNORECASE)
@@ -90,7 +89,7 @@ class _Reader:
         return threads.each(rows, self._thread, lambda row: f"thread {row['tid']}")
 
     def _setting(self, key: str) -> str:
-        return next((row["svalue"] for row in self._spool.find("common_setting", key)), "")
+        return self._spool.text("common_setting", key, "svalue")
 
     def _is_restricted(self, board: Row) -> bool:
         if board["status"] == 0 or any(
@@ -191,7 +190,7 @@ class _Reader:
             notices.append(left_out(threads.HIDDEN_TEXT, f"post {post['pid']}"))
         files = self._files(post, message, attachments, notices, may_download)
         message = _SMILEY.sub("", _EDIT_NOTE.sub("", message))  # the note would name an anonymous author
-        quoted = _QUOTED_POST.search(message)
+        quoted = discuz_addresses.POST_LINK.search(message)
         if quoted:
             message = _QUOTE_LINK.sub(r"\1", _BACK_ARROW.sub("", message))
         if post["bbcodeoff"] == 1:  # -1 means only that the post has no BBCode

@@ -1,12 +1,11 @@
 """One pass over a dump, which spools the wanted columns of every forum in it."""
 
-import lzma
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from corpus.archives import BROKEN_STREAM
 from corpus.model import Notice, Outcome, Unreadable
 from corpus.readers.forums.sql.dialect import CUT_SHORT, Dialect, Heading
 from corpus.readers.forums.sql.mysql import MySql
@@ -57,7 +56,7 @@ class Loader:
                     yield notice
             except _GuardBroken:
                 raise
-            except (Unreadable, EOFError, lzma.LZMAError, zlib.error) as error:
+            except (Unreadable, *BROKEN_STREAM) as error:
                 fault = error if isinstance(error, Unreadable) else Unreadable(CUT_SHORT)
                 self.cut = True
                 yield Notice(Outcome.SKIPPED, fault.cause, fault.place, volume.file.name)

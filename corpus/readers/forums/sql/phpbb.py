@@ -78,7 +78,7 @@ class _Reader:
         return threads.each(rows, self._topic, lambda row: f"topic {row['topic_id']}")
 
     def _setting(self, name: str) -> str:
-        return next((row["config_value"] for row in self._spool.find("config", name)), "")
+        return self._spool.text("config", name, "config_value")
 
     def _guests_may(self, option: str) -> set[int]:
         settings = defaultdict(set)

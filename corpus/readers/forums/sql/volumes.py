@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import IO
 
-from corpus.files import File, encoding_among
+from corpus.files import SUPERSETS, File, encoding_among
 
-_CODECS = {"utf8": "utf-8-sig", "utf8mb3": "utf-8-sig", "utf8mb4": "utf-8-sig", "big5": "cp950"}
-_CODECS |= dict.fromkeys(("gbk", "gb2312", "gb18030"), "gb18030")
+_CODECS = {**SUPERSETS, "gb18030": "gb18030", **dict.fromkeys(("utf8", "utf8mb3", "utf8mb4"), "utf-8-sig")}
 _IDENTIFY = re.compile(r"# Identify: ?([A-Za-z0-9+/]*)")
 _CONNECTION_CHARSET = re.compile(r"(?:SET NAMES|SET client_encoding =) '?(\w+)", re.IGNORECASE)
 # mysqldump writes the comments in a table's definition in UTF-8, whatever the encoding of its rows.
