@@ -183,7 +183,7 @@ class KnowledgeBase:
     def related(self, address: str, *, staff: bool = False) -> list[Summary]:
         self._ready()
         with self.database.read() as connection, suppress(Unavailable):  # a page can do without them
-            return self.index.guarded(lambda: suggesting.related(connection, self.understanding, address, staff))
+            return suggesting.related(connection, self.understanding, address, staff)
         return []
 
     def browse(

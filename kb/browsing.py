@@ -1,11 +1,11 @@
 """Lists of documents, and counts."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, func, select, text
 
+from corpus.blocks import QUESTION_MARK
 from corpus.model import Kind
 from indexer.entries import label
 from kb.addresses import document_is_visible, of_visible_document, reply_is_visible, url_of
@@ -20,7 +20,6 @@ from kb.understanding import Filters, labels_for
 from kb.views import FACETS, Listing, Stats, Summary
 
 MANY = 1500  # matches, past which walking the sort order beats collecting and sorting them all
-_QUESTION_MARK = re.compile(r"^(?:问题?|問題?|Q(?:uestion)?)\s*\d*\s*[:：.、]\s*", re.IGNORECASE)
 SUMMARY_COLUMNS = documents.c[
     "id",
     "address",
@@ -128,7 +127,11 @@ def _examples(connection: Connection, count: int) -> list[str]:
     openings = visible_passages(False).where(passages.c.document_id.in_(faqs), passages.c.opens_section)
     asked: dict[int, str] = {}
     for row in connection.execute(openings.with_only_columns(*passages.c["document_id", "section"], documents.c.title)):
-        heading = _QUESTION_MARK.sub("", row.section.rpartition("\n")[2] or row.title)
+        heading = _unmarked(row.section.rpartition("\n")[2] or row.title)
         if heading.endswith(("?", "？")) and 8 <= len(heading) <= 32:
             asked.setdefault(row.document_id, heading)
-    return [*(_QUESTION_MARK.sub("", title) for title in titles if len(title) <= 60), *asked.values()][:count]
+    return [*(_unmarked(title) for title in titles if len(title) <= 60), *asked.values()][:count]
+
+
+def _unmarked(question: str) -> str:
+    return question[mark.end() :].lstrip() if (mark := QUESTION_MARK.match(question)) else question

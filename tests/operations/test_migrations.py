@@ -1,5 +1,7 @@
 import lzma
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,7 +10,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect, text
 
 from kb import database
-from kb.community import accounts
+from kb.community import accounts, lists
 from kb.errors import KnowledgeBaseError
 from kb.operations import backup, doctor, restoring
 from kb.settings import Settings
@@ -93,3 +95,12 @@ def test_processes_may_open_a_new_site_at_once(any_site):
     assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 3
     with any_site.open() as base, base.database.read() as connection:
         assert connection.scalar(text("SELECT count(*) FROM alembic_version")) == 1
+
+
+def test_categories_of_the_first_format_stay_categories(site):
+    site.home.mkdir()
+    (site.home / "kb.sqlite3").write_bytes(lzma.decompress(STORED[0].read_bytes()))
+    with closing(sqlite3.connect(site.home / "kb.sqlite3")) as stored, stored:
+        stored.execute("""UPDATE documents SET details = '{"category":"升级"}' WHERE details = '{"tags":["升级"]}'""")
+    with site.open() as base:
+        assert lists.tags(base, None).categories == {"升级": 4}
