@@ -17,6 +17,7 @@ from kb.community.refusals import Conflict, Forbidden, Invalid, clean, one_line,
 from kb.community.tables import users
 from kb.database import now
 from kb.inserting import insert_all
+from kb.issues.tables import links
 from kb.tables import documents, replies
 
 NAME = r"\w[\w.-]{0,38}\w"
@@ -229,6 +230,7 @@ def delete_account(base: KnowledgeBase, user: User) -> None:
             connection.execute(delete(table).where(table.c.user_id == user.id))
         for table in (documents, replies):
             connection.execute(update(table).where(table.c.user_id == user.id).values(author=None))
+        connection.execute(update(links).where(links.c.linked_by == user.name).values(linked_by=None))
         connection.execute(delete(community.outbox).where(community.outbox.c.recipient == user.email))
         emptied = dict.fromkeys(("name", "name_key", "password_hash", "identity", "email"))
         _update(connection, user, **emptied, about="", role="member", wants_mail=False)

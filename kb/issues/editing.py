@@ -70,7 +70,8 @@ def edit(connection: Connection, reference: str | int, fields: Fields, staff_onl
     edits = {name: dict(row.edits.get(name, {})) for name in ("public", "staff")}
     for name, value in changes.items():
         edits["staff"].pop(name, None)
-        edits[audience].pop(name, None)
+        if not staff_only:
+            edits["public"].pop(name, None)
         if value is not None:
             edits[audience][name] = value
     connection.execute(update(issues).where(issues.c.id == row.id).values(edits=edits))
@@ -153,7 +154,7 @@ def merge(connection: Connection, reference: str, into: str) -> int:
         raise Invalid("Those are one record already.")
     for table in (issue_keys, links):
         connection.execute(update(table).where(table.c.issue_id == gone.id).values(issue_id=kept.id))
-    edits = {name: gone.edits.get(name, {}) | kept.edits.get(name, {}) for name in ("public", "staff")}
+    edits = _joined_edits(gone, kept)
     connection.execute(
         update(issues).where(issues.c.id == kept.id).values(edits=edits, watched=gone.watched or kept.watched)
     )
@@ -166,10 +167,25 @@ def merge(connection: Connection, reference: str, into: str) -> int:
     return int(kept.id)
 
 
+def _joined_edits(*rows: Row) -> dict[str, dict[str, Any]]:
+    """The later record's text wins. An edit must not hide the other record's versions, devices, tickets or fix."""
+    edits: dict[str, dict[str, Any]] = {"public": {}, "staff": {}}
+    for row in rows:
+        edits["public" if row.public_status else "staff"] |= row.edits.get("public", {})  # it may be hidden by now
+        edits["staff"] |= row.edits.get("staff", {})
+    for audience, fields in edits.items():
+        views = [view for row in rows if (view := row.staff_view if audience == "staff" else row.public_view)]
+        for name in {*edits["public"], *fields}.intersection(LIST_FIELDS):
+            fields[name] = list(dict.fromkeys(item for view in views for item in view[name]))
+        if fields.get("status") == "open" and any(view["status"] == "fixed" for view in views):
+            del fields["status"]
+    return edits
+
+
 def _announce_merge(connection: Connection, gone: Row, kept_id: int) -> None:
     """For those who waited on an open record, being merged into a fixed one is its fix."""
     kept = issue_row(connection, kept_id, staff=True)
-    if gone.staff_status == "open" and kept.staff_status == "fixed":
+    if ("open", "fixed") in ((gone.staff_status, kept.staff_status), (gone.public_status, kept.public_status)):
         connection.execute(delete(issue_events).where(issue_events.c.issue_id == kept_id, ~issue_events.c.announced))
         connection.execute(
             insert(issue_events).values(issue_id=kept_id, staff_only=kept.public_status != "fixed", date=now())

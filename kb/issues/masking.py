@@ -4,12 +4,14 @@ import re
 
 _MASK = "***"
 _NAME = (
-    r"pass(?:word|wd|phrase)?|pwd|secret|token|api[_-]?key|access[_-]?key|credentials?|cookie|密[码碼钥鑰]|口令|金鑰"
+    r"pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|secret|private)[_-]?key|credentials?|cookie"
+    r"|密[码碼钥鑰]|口令|金鑰"
 )
 _SECRETS = re.compile(
     rf"""
       -----BEGIN[A-Z\ ]*KEY-----.*?(?:-----END[A-Z\ ]*KEY-----|\Z)
-    | (?P<named>(?:{_NAME})["']?\s*(?:[:=：]|是|\bis\b)\s*|--(?:{_NAME})\ |\b(?:bearer|basic)\ |identified\ by\ )
+    | (?P<named>(?:{_NAME})["']?\s*(?:[:=：]|是|[为為](?=\s*[!-~])|\bis\b)\s*
+      |--(?:{_NAME})\ |\b(?:bearer|basic)\ |identified\ by\ )
       (?:"[^"\n]*"|'[^'\n]*'|[^\s,;&，。]+)
     | (?P<option>\ -p)(?=\S*[\d@!])\S{{4,}}                              # mysql -psecret1
     | (?<![\w.+-])[\w.+-]{{1,64}}(?::[^\s@/]{{1,100}})?@[\w-]+(?:\.[\w-]+)*(?::\d+)?   # mail, and user:password@host

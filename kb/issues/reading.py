@@ -67,9 +67,10 @@ def issue(connection: Connection, reference: str | int, staff: bool) -> Issue:
     found = as_issue(row, staff)
     for one in connection.execute(select(mentions).where(mentions.c.issue_id == row.id)):
         facts = one.facts
-        if (staff or not one.staff_only) and not any(
-            source.key == one.key and source.title == facts["title"] for source in found.sources
-        ):
+        is_repeat = (one.key, facts["title"], facts["version"]) in (
+            (source.key, source.title, source.version) for source in found.sources
+        )
+        if (staff or not one.staff_only) and not is_repeat:
             url, date = url_of(facts["address"], one.anchor), facts["date"] and datetime.fromisoformat(facts["date"])
             found.sources.append(
                 Mention(one.key, facts["title"], url, facts["role"], facts["version"], date, one.staff_only)

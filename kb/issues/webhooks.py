@@ -74,7 +74,8 @@ def listed(connection: Connection) -> list[Webhook]:
 
 def queue(connection: Connection, event: dict[str, Any], only: int | None = None) -> None:
     event = {"id": secrets.token_hex(8), **event}  # the same in every attempt, so a receiver can drop repeats
-    for webhook_id in [_existing(connection, only)] if only else connection.scalars(select(webhooks.c.id)).all():
+    ids = connection.scalars(select(webhooks.c.id)).all() if only is None else [_existing(connection, only)]
+    for webhook_id in ids:
         connection.execute(insert(deliveries).values(webhook_id=webhook_id, event=event, due=now()))
 
 

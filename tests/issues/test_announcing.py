@@ -106,3 +106,7 @@ def test_failures_are_retried_later_and_redirects_not_followed(base, fix, receiv
 def test_only_web_addresses(base, url):
     with pytest.raises(KnowledgeBaseError, match="http"):
         add_hook(base, url, "json")
+
+
+def test_testing_a_webhook_that_does_not_exist_calls_no_other(admin):
+    assert admin.submit("/admin/webhooks/0/test").status_code == 404

@@ -23,6 +23,13 @@ def test_links_go_both_ways_and_outlast_reimport_and_merge(base, load, notes, fi
         assert [(one.id, count) for one, count in dashboard.dashboard(connection).most_linked] == [(kept.id, 2)]
 
 
+def test_a_deleted_account_leaves_its_links_unsigned(base, load, notes, find, staff):
+    load(*notes)
+    assert staff.api("POST", "/links", ticket="SUP-1", target=find("卡住").id)["linked_by"] == "staff"
+    staff.api("POST", "/me/delete", current_password=staff.password)
+    assert [link.linked_by for link in base.issues.links()] == [None]
+
+
 def test_linking_teaches_search_and_unlinking_forgets(base, load, notes):
     load(*notes)
     target, words = base.search("备份 卡住").hits[0], "夜里的归档作业 zzyzx 总是跑不完"
@@ -88,6 +95,11 @@ def test_no_reply_quotes_staff_only_text(base, load):
 )
 def test_secrets_are_masked(text, secret):
     assert secret not in masked(text, 300)
+
+
+@pytest.mark.parametrize("text", ["SECRET_KEY=hunter2", "private-key: hunter2", "密码为hunter2", "密碼為 hunter2"])
+def test_only_the_value_of_a_named_secret_is_masked(text):
+    assert masked(f"密码为空，{text}", 100) == f"密码为空，{text}".replace("hunter2", "***")
 
 
 def test_what_helps_search_is_not_masked():

@@ -196,3 +196,24 @@ def test_csv_cells_are_never_formulas(base):
 def test_the_seed_release_note(base):
     base.import_paths([SHARED / "seeds"])
     assert base.issues.browse().facets["status"] == {"fixed": 7, "limitation": 4}
+
+
+@pytest.mark.parametrize("version", ["7.1", "7.1.x", "v7.1.*"])
+def test_a_version_filter_takes_a_branch(base, load, notes, version):
+    load(*notes)
+    found = base.issues.browse({"version": [version]})
+    assert (found.total, {one.upstream[0] for one in found.issues}) == (3, {"#4001", "#4101", "#4102"})
+
+
+def test_counts_follow_edits_and_audiences(base, load, notes, find):
+    load(*notes)
+    base.issues.edit(find("卡住").id, {"devices": "K99"}, staff_only=True)
+    assert [("K99" in base.issues.browse(staff=staff).facets["device"]) for staff in (True, False)] == [True, False]
+    base.issues.edit(find("卡住").id, {"devices": "K99"})
+    assert base.issues.browse().facets["device"]["K99"] == 1
+
+
+def test_each_release_of_a_changelog_is_a_source(load, find):
+    fix = "### 问题修复\n\n- 修复导出大文件时连接被重置的问题"
+    load({"title": "Lantern 更新日志", "kind": "release_note", "body": f"## 2.0.1\n\n{fix}\n\n## 1.0.9\n\n{fix}"})
+    assert [source.version for source in find("导出").sources] == ["1.0.9", "2.0.1"]
