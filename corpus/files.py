@@ -99,8 +99,8 @@ class File:
             return ""
 
     def forget_sample(self) -> None:
-        """Files that wait to be joined would otherwise each hold a megabyte or two."""
-        for name in ("sample", "_match"):
+        """An import keeps its list of files, and each would otherwise hold on to its text."""
+        for name in ("sample", "_match", "head"):
             self.__dict__.pop(name, None)
 
     def text(self) -> str:

@@ -4,7 +4,7 @@ import email
 import io
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from corpus.files import File
 from corpus.model import Unreadable
@@ -35,12 +35,29 @@ def unwrapped(file: File) -> Content | None:
         return None
     try:
         content, caption = _split(file.text())
-    except Unreadable:  # too large to have been pasted; its own reader may stream it
-        return None
+    except Unreadable:
+        return _streamed(file)
     if not content.strip() or len(caption) > min(_MAX_CAPTION, len(content) / 4):
         return None
     # Taken out afresh each time, so that files which wait to be joined hold no text.
     return Content(replace(file, opener=lambda: io.BytesIO(_split(replace(file).text())[0].encode())), bool(caption))
+
+
+def _streamed(file: File) -> Content | None:
+    """A file that is too large to read whole was not pasted, but a tool may have written some lines above it."""
+    text = file.sample.decode("latin-1")  # a character for each byte, so that the match ends at an offset
+    margin = len(text) - len(text.lstrip("\xef\xbb\xbf \t\r\n"))
+    above = _PREAMBLE.match(text, margin) or _CAPTION.match(text, margin)
+    if not above or above.lastgroup == "fence":
+        return None
+    start = above.end()
+
+    def opener() -> IO[bytes]:
+        stream = file.open()
+        stream.read(start)
+        return stream
+
+    return Content(replace(file, opener=opener), above.re is _CAPTION)
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from corpus.readers.publishing.main_content import main_content, remove_unseen
 from corpus.readers.toolkit.addresses import attribute, complete_addresses, own_address
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.toolkit.tracker_pages import is_tracker_page
-from corpus.readers.toolkit.web_pages import PAGE_START, one_line, remove_all
+from corpus.readers.toolkit.web_pages import PAGE_START, check_nesting, one_line, remove_all
 
 _FRAGMENT = re.compile(r"<(?:h[1-6]|p|div|article|section|table|ul)\b", re.IGNORECASE)
 _SITE_NAME = re.compile(r"\s[-–—·»]+\s|[|｜]|--|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
@@ -29,6 +29,7 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> Iterator[Record]:
     text = file.text()
+    check_nesting(text)
     page = LexborHTMLParser(text)
     if page.body is None:
         raise Unreadable("a page of frames; save the frame that holds the text")

@@ -11,6 +11,7 @@ from corpus import damaged_json
 from corpus.fields import document_from
 from corpus.files import MAX_TEXT_BYTES, File
 from corpus.model import Notice, Outcome, Record, Unreadable
+from corpus.readers.toolkit.json_objects import json_objects
 
 _JSON = re.compile(r'(?://.*\n)*+\[?\s*\{\s*"|\[\s*\]\s*\Z|\{\s*\}\s*$', re.MULTILINE)
 _AFTER_A_STRAY_LINE = re.compile(r'.*\n\{[ \t]*".*"body" ?:')
@@ -71,7 +72,15 @@ def _salvaged(line: str, place: str) -> Iterator[tuple[str, Any]]:
 
 def _whole(file: File) -> Iterator[tuple[str, Any]]:
     """Records saved as one JSON array, or one record over several lines."""
-    value, repaired = damaged_json.load(file.text())
+    try:
+        text = file.text()
+    except Unreadable:
+        if not file.head.startswith("["):
+            raise
+        # Too large to repair, but a list of records has no limit.
+        yield from ((one.place, one) if isinstance(one, Notice) else one for one in json_objects(file))
+        return
+    value, repaired = damaged_json.load(text)
     if repaired:
         yield "", Notice(Outcome.REPAIRED, damaged_json.REPAIRED)
     for number, record in enumerate(value if isinstance(value, list) else [value], 1):

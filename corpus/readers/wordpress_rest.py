@@ -14,7 +14,7 @@ from corpus.model import Document, Kind, Notice, Outcome, Record, Reply, Unreada
 from corpus.readers.publishing.wordpress_wxr import old_paths
 from corpus.readers.toolkit.addresses import site_of
 from corpus.readers.toolkit.faults import each_file, each_record, one_record
-from corpus.readers.toolkit.json_objects import Json, is_json_with, json_objects
+from corpus.readers.toolkit.json_objects import HALF_PAIR, Json, is_json_with, json_objects, without_half_pairs
 from corpus.readers.toolkit.people import display_name
 from corpus.readers.toolkit.replies import by_date
 from corpus.readers.toolkit.spool import Pile
@@ -67,6 +67,8 @@ def _items(file: File) -> Iterator[tuple[str, Json] | Notice]:
         yield from json_objects(file)
         return
     value, repaired = damaged_json.load(text)
+    if HALF_PAIR.search(text):
+        value = without_half_pairs(value)
     if repaired:
         yield Notice(Outcome.REPAIRED, damaged_json.REPAIRED)
     for number, item in enumerate(value if isinstance(value, list) else [value], 1):

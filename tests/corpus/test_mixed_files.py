@@ -173,3 +173,8 @@ def test_wordpress_rest_is_joined_and_names_its_site_as_wxr_does(imported):
         ["2"],
         ["部署"],
     )
+
+
+def test_a_wordpress_post_that_is_cut_inside_an_emoji(imported):
+    post = {"id": 7, "title": {"rendered": "安装"}, "content": {"rendered": "<p><b>完成</b>🙂\ud83d</p>"}}
+    assert imported(json.dumps([post])).passages == [((), "完成🙂?")]

@@ -56,6 +56,7 @@ def read_together(files: list[File]) -> Iterator[Record]:
         if root := _ROOT.match(file.head):
             host = _HOST.search(file.name)
             sites[host[0] if host else file.name.rpartition("/")[0]].append((root[1], file))
+        file.forget_sample()
     with_posts = [name for name, parts in sites.items() if "posts" in dict(parts)]
     for name, parts in sites.items():
         if name not in with_posts:
@@ -75,6 +76,7 @@ def _read_site(parts: list[tuple[str, File]], site: str | None) -> Iterator[Reco
             for notice in one_file(_load(table, file, spool), file.name) if table in TABLES else ():
                 faults += 1
                 yield notice
+            file.forget_sample()
         spool.seal()
         has_every_row = not faults
         questions = spool.query("SELECT * FROM posts WHERE PostTypeId = ?", QUESTION)

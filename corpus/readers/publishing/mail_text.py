@@ -10,7 +10,7 @@ from itertools import groupby
 from corpus.files import labelled_text
 from corpus.markup import body_of, to_html
 from corpus.readers.toolkit.people import ADDRESS
-from corpus.readers.toolkit.web_pages import remove_all
+from corpus.readers.toolkit.web_pages import check_nesting, remove_all
 
 _END_OF_OWN_TEXT = re.compile(
     r"^(?:-- ?|-{3,} ?(?:next part|original message|原始[邮郵]件|回复的原邮件) ?-{3,}|_{30,}\n.* mailing list.*"
@@ -73,6 +73,7 @@ def _text_parts(part: Message) -> list[Message]:
 
 
 def _from_html(html: str, is_reply: bool) -> str:
+    check_nesting(html)
     body = body_of(html)
     if is_reply:
         remove_all(body.css(_QUOTED))

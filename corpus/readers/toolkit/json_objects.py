@@ -13,7 +13,7 @@ Json = dict[str, Any]
 
 CHUNK = 2**20
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
-_HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
+HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 _decoder = json.JSONDecoder(strict=False)  # raw line breaks in a string lose nothing
 
 
@@ -82,10 +82,15 @@ def _next_object(window: _Window, place: str, indent: str) -> tuple[str, Json] |
                 return _skip_damaged(window, f"damaged JSON: {error.msg}", place, indent)
         except ValueError:
             return _skip_damaged(window, "damaged JSON: a number that is too long", place, indent)
-    if _HALF_PAIR.search(window.text, window.at, end):  # text cut in the middle of an emoji can't be stored
-        value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    if HALF_PAIR.search(window.text, window.at, end):
+        value = without_half_pairs(value)
     window.move_to(end)
     return (place, value) if isinstance(value, dict) else Notice(Outcome.SKIPPED, "not a JSON object", place)
+
+
+def without_half_pairs(value: Any) -> Any:
+    """Text that was cut in the middle of an emoji can't be stored."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def _skip_damaged(window: _Window, cause: str, place: str, indent: str) -> Notice:

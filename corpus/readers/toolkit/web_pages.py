@@ -5,10 +5,23 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from corpus.model import Unreadable
+
 PAGE_START = re.compile(
     r"(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body|meta|title)\b", re.IGNORECASE | re.DOTALL
 )
+_MAX_DEPTH = 10_000  # far above any real page's, since many never close their blocks
+_BLOCK = re.compile(r"<(/?)(?:div|section|blockquote|[uod]l)\b", re.IGNORECASE)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+
+
+def check_nesting(html: str, limit: int = _MAX_DEPTH) -> None:
+    """Call before parsing, which takes time that grows with the square of the nesting."""
+    depth = 0
+    for closing in _BLOCK.findall(html):
+        depth = max(depth - 1, 0) if closing else depth + 1
+        if depth > limit:
+            raise Unreadable(f"a page nested more than {limit:,} deep")
 
 
 def is_hidden(node: LexborNode) -> bool:

@@ -10,7 +10,7 @@ from corpus.markup import rows_of, text_of
 from corpus.model import Notice, Unreadable
 from corpus.readers.toolkit.faults import CUT_SHORT
 from corpus.readers.toolkit.tracker_pages import JIRA_TABLE
-from corpus.readers.toolkit.web_pages import is_hidden
+from corpus.readers.toolkit.web_pages import check_nesting, is_hidden
 from corpus.readers.toolkit.xml_elements import root_of, xml_elements
 from corpus.readers.trackers.tables import Cells, HiddenRow, Repeated, Rich
 
@@ -46,6 +46,7 @@ def _xml_rows(file: File, notices: list[Notice]) -> Iterator[tuple[int, Cells]]:
 
 
 def _html_rows(text: str) -> Iterator[tuple[int, Cells]]:
+    check_nesting(text)
     page = LexborHTMLParser(text)
     table = page.css_first("table#issuetable") or page.css_first("table")
     found = rows_of(table) if table else []

@@ -2,6 +2,7 @@ import io
 import re
 from unittest.mock import patch
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -67,3 +68,19 @@ def test_of_two_copies_the_dated_one_is_kept(imported):
     message = "From x Fri Mar 15 10:00:00 2024\nFrom: Sender\nMessage-ID: <1>\n{}\ntext\n"
     (thread,) = imported(message.format("Date: Fri, 15 Mar 2024 10:00:00 +0000\n") + message.format("")).documents
     assert thread.date and thread.may_lack_replies
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "label"),
+    [
+        ("朱镕基", "gbk", "gb2312"),
+        ("张三", "utf-8", "gb2312"),
+        ("René", "latin-1", "iso-8859-1"),
+        ("山田", "iso-2022-jp", "iso-2022-jp"),
+        ("连接超时，请稍后重试", "gbk", "utf-8"),
+        ("連線逾時，請稍後再試", "big5", "unknown"),
+    ],
+)
+def test_short_text_under_a_right_or_wrong_label(imported, text, encoding, label):
+    message = f"From: Sender\nMessage-ID: <1>\nContent-Type: text/plain; charset={label}\n\n{text}\n"
+    assert imported(message.encode(encoding)).documents[0].body == f"<p>{text}</p>"

@@ -208,3 +208,11 @@ def test_a_page_of_a_tracker_is_for_staff(imported, title):
 def test_a_sheet_with_unknown_columns_is_never_read_as_prose(imported, text):
     result = imported(text)
     assert "--map" in result.skipped[0][0] and not result.documents
+
+
+def test_a_hidden_row_of_a_web_page_in_any_letter_case(imported):
+    result = imported(
+        '<html><meta name="ProgId" content="Excel.Sheet"><table><tr><td>问题<td>答案<tr><td>如何安装<td>解压即可'
+        '<tr style="DISPLAY: none"><td>SECRET<td>SECRET</table>'
+    )
+    assert (len(result.documents), len(result.withdrawn)) == (1, 1)

@@ -12,11 +12,10 @@ from corpus.readers.forums.pages import any_forum, discuz, flarum
 from corpus.readers.forums.pages.page import Page
 from corpus.readers.toolkit.faults import one_file
 from corpus.readers.toolkit.spool import Pile
-from corpus.readers.toolkit.web_pages import PAGE_START
+from corpus.readers.toolkit.web_pages import PAGE_START, check_nesting
 
 MAX_OPEN_BLOCKS = 1000
 
-_BLOCK = re.compile(r"<(/?)div\b", re.IGNORECASE)
 _HINT = re.compile(
     r"postmessage_|flarum|forum|thread|topic|bbs|discuss|question|qapage|phpbb|v2ex|论坛|論壇|討論區|讨论区|贴吧|/[td]/|//(?:club|ask)\."
 )
@@ -42,21 +41,13 @@ def _parse(file: File) -> Page | None:
     """None also for a page that is not what it seems, which is then read as an ordinary one."""
     try:
         text = file.text()
-        if not _HINT.search(text.lower()) or _too_deep(text):
+        if not _HINT.search(text.lower()):
             return None
+        check_nesting(text, MAX_OPEN_BLOCKS)
         tree = LexborHTMLParser(text)
         return discuz.read(tree, text) or flarum.read(tree, text) or any_forum.read(tree, text)
     except (Unreadable, LookupError, TypeError, ValueError, AttributeError):
         return None
-
-
-def _too_deep(text: str) -> bool:
-    depth = 0
-    for closing in _BLOCK.findall(text):
-        depth += -1 if closing else 1
-        if depth > MAX_OPEN_BLOCKS:
-            return True
-    return False
 
 
 def _thread(pages: list[Page]) -> Iterator[Record]:

@@ -59,6 +59,7 @@ def read_together(files: list[File]) -> Iterator[Record]:
     uploads = Uploads(filter(is_upload, files))
     for volumes in dumps_among(file for file in files if not is_upload(file)):
         yield from one_file(_read(volumes, uploads), volumes[0].file.name)
+        volumes[0].file.forget_sample()
     yield from uploads.unused()
 
 
