@@ -17,8 +17,11 @@ _PREAMBLE = re.compile(
     )\s*+)++(?=[\[{]\s*[\[{"']|<[?\w])""",
     re.VERBOSE | re.DOTALL,
 )
-_DATA = r'(?:\[\s*)?\{\s*"'
-_CAPTION = re.compile(rf"(?!{_DATA})(?:[^\n]{{0,200}}\n){{0,8}}?(?:(?P<fence>```|~~~)|(?<=\n)(?={_DATA}))")
+_CAPTION = re.compile(
+    r"""(?!\{.{0,200}"body")  # a short first record is none
+        (?:[^\n]{0,200}\n){0,8}?(?:(?P<fence>```|~~~).*|(?<=\n)(?=\[\s*\{\s*"|\{\s*"))""",
+    re.VERBOSE,
+)
 _FENCED = re.compile(r"^(```+|~~~+)[^\n`]*\n(.*?)(?:^\1[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _MHTML = re.compile(r"From: .{0,5}Saved by |(?:.+\n){0,9}Snapshot-Content-Location:")
 
@@ -48,7 +51,7 @@ def _streamed(file: File) -> Content | None:
     text = file.sample.decode("latin-1")  # a character for each byte, so that the match ends at an offset
     margin = len(text) - len(text.lstrip("\xef\xbb\xbf \t\r\n"))
     above = _PREAMBLE.match(text, margin) or _CAPTION.match(text, margin)
-    if not above or above.lastgroup == "fence":
+    if not above:
         return None
     start = above.end()
 

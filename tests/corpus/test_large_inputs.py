@@ -62,3 +62,11 @@ def test_files_that_were_read_keep_no_text(tmp_path):
 def test_deep_nesting_is_refused_before_it_is_parsed(imported, start):
     ((cause, _),) = imported(start + "<div>" * 10_001 + "正文").skipped
     assert "a page nested" in cause
+
+
+@pytest.mark.parametrize("above", ["```json\n", '{"total_count": 50}\n'])
+@pytest.mark.parametrize("limit", [2000, 2**25])
+def test_issues_below_a_fence_or_a_summary_are_not_published(imported, monkeypatch, above, limit):
+    monkeypatch.setattr(files, "MAX_TEXT_BYTES", limit)
+    result = imported(above + "\n".join(map(json.dumps, ISSUES)))
+    assert [issue.visibility for issue in result.documents] == ["staff"] * 50
