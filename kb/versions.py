@@ -28,6 +28,14 @@ def branch_of(version: str) -> str:
 
 def judge(version: str, fixes: Mapping[str, datetime | None], released: datetime | None) -> YourVersion:
     """`fixes` gives each fixed version's date; `released` is that of `version`, if the notes have it."""
+    if verdict := _by_numbers(version.strip()[:40], tuple(fixes)):
+        return verdict
+    return "lacks_fix" if released and all(date and released < date for date in fixes.values()) else "unknown"
+
+
+@lru_cache(8192)  # an upgrade report asks of every issue, and many were fixed in the same releases
+def _by_numbers(version: str, fixes: tuple[str, ...]) -> YourVersion | None:
+    """None where only dates can tell."""
     mine = parsed(version)
     fixed = [one for one in map(parsed, fixes) if one]
     if mine is None or not fixed:
@@ -36,8 +44,7 @@ def judge(version: str, fixes: Mapping[str, datetime | None], released: datetime
     # A branch opens from the main line, so a fix in x.y.0 is in all that follows.
     if any(fix <= mine and (fix in on_branch or not any(fix.release[2:])) for fix in fixed):
         return "has_fix"
-    if on_branch:
-        # "7.1" stands for a whole branch, of which some releases have the fix.
-        return "unknown" if len(mine.release) < 3 and all(any(fix.release[2:]) for fix in on_branch) else "lacks_fix"
-    dates = list(fixes.values())
-    return "lacks_fix" if released and all(date and released < date for date in dates) else "unknown"
+    if not on_branch:
+        return None
+    # "7.1" stands for a whole branch, of which some releases have the fix.
+    return "unknown" if len(mine.release) < 3 and all(any(fix.release[2:]) for fix in on_branch) else "lacks_fix"

@@ -4,17 +4,13 @@ from flask import request
 from flask_babel import lazy_gettext
 from wtforms import BooleanField, SelectChoice, SelectField, StringField, TextAreaField, URLField
 
-from kb.issues.editing import LIST_FIELDS, STATUSES, TEXT_FIELDS
-from kb.issues.views import Issue
+from kb.issues.views import FIELDS, STATUSES, Issue, as_text
 from web import labels
 from web.forms import Form
 
-FIELDS = (*TEXT_FIELDS, *LIST_FIELDS)
-
 
 def as_typed(issue: Issue | None) -> dict[str, str]:
-    values = {name: getattr(issue, name, None) or "" for name in FIELDS}
-    return {name: ", ".join(value) if isinstance(value, list) else value for name, value in values.items()}
+    return {name: as_text(getattr(issue, name, None)) for name in FIELDS}
 
 
 class IssueForm(Form):

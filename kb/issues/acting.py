@@ -23,12 +23,7 @@ def _act(base: KnowledgeBase, actor: User, action: str, detail: str, change: Cal
 
 
 def create(base: KnowledgeBase, actor: User, fields: Fields, thread: str | None, staff_only: bool) -> Issue:
-    def change(connection: Connection) -> int:
-        if thread:
-            return editing.create_from(connection, thread, fields, staff_only)
-        return editing.create(connection, fields, staff_only)
-
-    return _act(base, actor, "create_issue", "", change)
+    return _act(base, actor, "create_issue", "", lambda one: editing.create(one, fields, thread, staff_only))
 
 
 def edit(

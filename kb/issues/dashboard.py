@@ -10,7 +10,7 @@ from kb.addresses import of_visible_document
 from kb.database import now
 from kb.issues import linking, reading, search_log
 from kb.issues.search_log import Logged
-from kb.issues.tables import issue_events, issues, links
+from kb.issues.tables import issue_events, links
 from kb.issues.views import Issue, Link
 from kb.tables import documents
 
@@ -36,8 +36,7 @@ def dashboard(connection: Connection, days: int = 30) -> Dashboard:
     events = select(issue_events.c.issue_id).where(issue_events.c.date >= since)
     events = events.where(issue_events.c.issue_id.in_(select(linked.c.issue_id))).order_by(issue_events.c.id.desc())
     fixed = list(dict.fromkeys(connection.scalars(events.limit(5 * _TOP))))
-    wanted = select(issues).where(issues.c.id.in_([*fixed, *(one for one, _ in most)]), reading.is_visible(staff=True))
-    found = {row.id: reading.as_issue(row, staff=True) for row in connection.execute(wanted)}
+    found = reading.by_id(connection, [*fixed, *(one for one, _ in most)], staff=True)
     waited = linking.listed(connection, issue_ids=fixed)
     return Dashboard(
         [(found[one], tickets) for one, tickets in most if one in found],

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from corpus.issue_facts import MAX_FACT
 from corpus.model import Document, Kind
 from corpus.preparing import prepare
-from kb import hints, storing
+from kb import hints, storing, tallies
 from kb.addresses import address_of, document_is_visible, reply_is_visible
 from kb.community.refusals import Invalid, clean, within
 from kb.database import Row, now
@@ -17,14 +17,12 @@ from kb.errors import KnowledgeBaseError, NotFound
 from kb.inserting import insert_all
 from kb.issues.drawing import redraw
 from kb.issues.extracting import document_key
-from kb.issues.reading import issue_row
+from kb.issues.reading import issue_row, view_of
 from kb.issues.tables import issue_events, issue_keys, issues, links, mentions, proposals
+from kb.issues.views import FIELDS, LIST_FIELDS, STATUSES
 from kb.removing import address_in
 from kb.tables import documents, passages, replies
 
-TEXT_FIELDS = ("symptom", "product", "component", "cause", "workaround", "status")
-LIST_FIELDS = ("devices", "affected_versions", "fixed_in", "upstream")
-STATUSES = ("open", "fixed", "limitation", "closed")
 _MAX_TEXT = 4000
 _MAX_LIST = 100
 _RECORD = "record"  # the key of a document that exists only to make a staff-written record searchable
@@ -36,8 +34,8 @@ def _checked(fields: Fields) -> dict[str, Any]:
     """None stands for "as the sources say"."""
     checked: dict[str, Any] = {}
     for name, value in fields.items():
-        if name not in (*TEXT_FIELDS, *LIST_FIELDS):
-            raise KnowledgeBaseError(f"an issue has no {name!r}; it has {', '.join((*TEXT_FIELDS, *LIST_FIELDS))}")
+        if name not in FIELDS:
+            raise KnowledgeBaseError(f"an issue has no {name!r}; it has {', '.join(FIELDS)}")
         if value is None:
             checked[name] = None
         elif name in LIST_FIELDS:
@@ -76,6 +74,8 @@ def edit(connection: Connection, reference: str | int, fields: Fields, staff_onl
             edits[audience][name] = value
     connection.execute(update(issues).where(issues.c.id == row.id).values(edits=edits))
     redraw(connection, [row.id])
+    if changes:
+        tallies.note_change(connection, only_adds=False)
     _make_searchable(connection, issue_row(connection, row.id, staff=True))
     return int(row.id)
 
@@ -109,7 +109,9 @@ def _store_record(connection: Connection, fields: Mapping[str, Any], staff_only:
     return edition.id or 0
 
 
-def create(connection: Connection, fields: Fields, staff_only: bool) -> int:
+def create(connection: Connection, fields: Fields, thread: str | None, staff_only: bool) -> int:
+    if thread:
+        return _create_from(connection, thread, fields, staff_only)
     if not (checked := _checked(fields)).get("symptom"):
         raise Invalid("A record needs a symptom.")
     document_id = _store_record(connection, checked, staff_only, None)
@@ -120,7 +122,7 @@ def create(connection: Connection, fields: Fields, staff_only: bool) -> int:
     )
 
 
-def create_from(connection: Connection, link: str, fields: Fields, staff_only: bool = False) -> int:
+def _create_from(connection: Connection, link: str, fields: Fields, staff_only: bool) -> int:
     """From a thread: its title is the symptom, and a public accepted reply the workaround."""
     query = select(*documents.c["id", "address", "kind"]).where(documents.c.address == address_in(link))
     if not (thread := connection.execute(query.where(document_is_visible(staff=True))).first()):
@@ -174,7 +176,7 @@ def _joined_edits(*rows: Row) -> dict[str, dict[str, Any]]:
         edits["public" if row.public_status else "staff"] |= row.edits.get("public", {})  # it may be hidden by now
         edits["staff"] |= row.edits.get("staff", {})
     for audience, fields in edits.items():
-        views = [view for row in rows if (view := row.staff_view if audience == "staff" else row.public_view)]
+        views = [view for row in rows if (view := view_of(row, audience == "staff"))]
         for name in {*edits["public"], *fields}.intersection(LIST_FIELDS):
             fields[name] = list(dict.fromkeys(item for view in views for item in view[name]))
         if fields.get("status") == "open" and any(view["status"] == "fixed" for view in views):

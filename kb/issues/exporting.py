@@ -2,26 +2,28 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
+from operator import attrgetter
 
-from kb.issues.views import Issue
+from kb.issues.views import Issue, as_text
 
 _COLUMNS = (
     "id status symptom product component devices affected_versions fixed_in cause workaround upstream obsolete url"
-)
+).split()
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@＝＋－＠]")  # what a spreadsheet would run
 
 
 def as_csv(found: Iterable[Issue], site: str) -> bytes:
     """With a byte order mark, without which Excel misreads Chinese."""
-    text = io.StringIO()
+    text, values_of = io.StringIO(), attrgetter(*_COLUMNS)
     writer = csv.writer(text)
-    writer.writerow(_COLUMNS.split())
+    writer.writerow(_COLUMNS)
     for issue in found:
-        values = [site + issue.url if name == "url" else getattr(issue, name) for name in _COLUMNS.split()]
-        writer.writerow([_cell(", ".join(value) if isinstance(value, list) else value or "") for value in values])
+        *values, path = values_of(issue)
+        writer.writerow([*[_cell(as_text(value)) if value else "" for value in values], site + path])
     return text.getvalue().encode("utf-8-sig")
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet would run these as formulas."""
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\r")) else text
+    return f"'{text}" if _FORMULA.match(text) else text

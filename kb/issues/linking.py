@@ -35,7 +35,7 @@ class Target:
 def find_target(connection: Connection, link: str, staff: bool) -> Target:
     """From KB-123, a hit's url or a whole link."""
     link, query = clean(link).strip(), visible_passages(staff).order_by(passages.c.id)
-    if reading.REFERENCE.search(link.partition("#")[0]):
+    if reading.REFERENCE.search(link):
         issue_id = reading.issue_row(connection, link, staff).id
         if passage := connection.execute(query.where(passages.c.issue_id == issue_id)).first():
             return Target(passage, None, True)
@@ -119,7 +119,7 @@ def listed(
         conditions.append(issues.c.id.in_(issue_ids))
     if ticket:
         conditions.append(links.c.ticket == clean(ticket).strip())
-    if target and reading.REFERENCE.search(target.partition("#")[0]):
+    if target and reading.REFERENCE.search(target):
         conditions.append(issues.c.id == reading.issue_row(connection, target, staff=True).id)
     elif target:
         anchor = target.partition("#")[2]

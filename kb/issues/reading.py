@@ -1,7 +1,7 @@
 """Look issues up, list them, and place their fixes among the releases."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from itertools import groupby
 
@@ -14,22 +14,28 @@ from kb.conditions import among
 from kb.database import Row
 from kb.errors import NotFound
 from kb.faceting import by_facet, is_one_of
+from kb.issues.drawing import View
 from kb.issues.tables import issue_labels, issues, mentions, proposals
-from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Mention, Proposal, Release
+from kb.issues.views import FIELDS, ISSUE_FACETS, Branch, Issue, IssueListing, Mention, Proposal, Release
 from kb.tables import documents, facets, passages
+from kb.tallies import tally
 from kb.understanding import Filters, labels_for
 from kb.views import YourVersion
 
 # At the end of a link's path only: a site's host or prefix may be kb-1 too.
 REFERENCE = re.compile(r"^\s*(?:[^?#]*/)?KB-(\d{1,9})/?(?:[?#].*)?\s*$", re.IGNORECASE | re.ASCII)
 _MAX_BRANCHES = 12
-_FIELDS = "symptom status product component devices affected_versions fixed_in cause workaround upstream".split()
+
 
 Releases = dict[str, tuple[datetime | None, str]]  # version → date, url
 
 
 def name_of(issue_id: int) -> str:
     return f"KB-{issue_id}"
+
+
+def number_of(name: str) -> int:
+    return int(name.removeprefix("KB-"))
 
 
 def issue_url(issue_id: int) -> str:
@@ -40,15 +46,19 @@ def is_visible(staff: bool) -> ColumnElement[bool]:
     return (issues.c.staff_status if staff else issues.c.public_status).is_not(None)
 
 
+def view_of(row: Row, staff: bool) -> View:
+    return row.staff_view if staff else row.public_view
+
+
 def as_issue(row: Row, staff: bool) -> Issue:
-    view = row.staff_view if staff else row.public_view
+    view = view_of(row, staff)
     return Issue(
         id=name_of(row.id),
         url=issue_url(row.id),
         verified=row.verified,
         obsolete=row.obsolete,
         staff_only=row.public_status is None,
-        **{name: view[name] for name in _FIELDS},
+        **{name: view[name] for name in FIELDS},
     )
 
 
@@ -81,9 +91,9 @@ def issue(connection: Connection, reference: str | int, staff: bool) -> Issue:
 
 def fix_dates(row: Row, staff: bool) -> dict[str, datetime | None]:
     """As `versions.judge` takes them. An issue that came back has no fix to count on."""
-    view = row.staff_view if staff else row.public_view
-    dates = {version: view["dates"].get(version) for version in view["fixed_in"] if view["status"] == "fixed"}
-    return {version: datetime.fromisoformat(date) if date else None for version, date in dates.items()}
+    view = view_of(row, staff)
+    dates, fixed_in = view["dates"], view["fixed_in"] if view["status"] == "fixed" else ()
+    return {version: datetime.fromisoformat(date) if (date := dates.get(version)) else None for version in fixed_in}
 
 
 def matching(filters: Filters, staff: bool) -> list[ColumnElement[bool]]:
@@ -96,20 +106,30 @@ def matching(filters: Filters, staff: bool) -> list[ColumnElement[bool]]:
 
 
 def every(connection: Connection, filters: Filters, staff: bool) -> Iterator[Row]:
-    yield from connection.execute(select(issues).where(*matching(filters, staff)).order_by(issues.c.id))
+    """With only what `as_issue` reads: decoding the edits and the other view would take longer than all else."""
+    columns = issues.c["id", "verified", "obsolete", "public_status", "staff_view" if staff else "public_view"]
+    query = select(*columns).where(*matching(filters, staff)).order_by(issues.c.id)
+    yield from connection.execute(query).yield_per(500)
+
+
+def by_id(connection: Connection, ids: Collection[int], staff: bool) -> dict[int, Issue]:
+    rows = connection.execute(select(issues).where(among(issues.c.id, ids), is_visible(staff)))
+    return {row.id: as_issue(row, staff) for row in rows}
 
 
 def listing(connection: Connection, filters: Filters, limit: int, offset: int, staff: bool) -> IssueListing:
     conditions = matching(filters, staff)
+
+    def count(connection: Connection) -> dict[str, dict[str, int]]:
+        seen = issue_labels.c.for_staff if staff else issue_labels.c.for_public
+        query = select(issue_labels.c.name, func.min(issue_labels.c.value), func.count())
+        query = query.where(seen, issue_labels.c.name != "upstream").group_by(issue_labels.c.label, issue_labels.c.name)
+        if conditions[1:]:
+            query = query.join(issues).where(*conditions)
+        return by_facet(connection.execute(query).all(), ISSUE_FACETS)
+
+    counts = tally(connection, ("issues", staff, *map(tuple, labels_for(filters))), count)
     newest = select(issues).where(*conditions).order_by(issues.c.id.desc()).limit(limit).offset(min(offset, 2**31))
-    counted = select(issue_labels.c.name, func.min(issue_labels.c.value), func.count())
-    counted = counted.where(
-        issue_labels.c.for_staff if staff else issue_labels.c.for_public, issue_labels.c.name != "upstream"
-    )
-    if conditions[1:]:
-        counted = counted.join(issues).where(*conditions)
-    rows = connection.execute(counted.group_by(issue_labels.c.label, issue_labels.c.name)).all()
-    counts = by_facet(rows, ISSUE_FACETS)
     return IssueListing(
         [as_issue(row, staff) for row in connection.execute(newest)], sum(counts["status"].values()), counts
     )
@@ -149,8 +169,7 @@ def verdict(connection: Connection, reference: str, version: str, staff: bool) -
 
 
 def workarounds(connection: Connection, names: Iterable[str], staff: bool) -> dict[str, str]:
-    wanted = issues.c.id.in_([int(name.removeprefix("KB-")) for name in names])
-    found = [as_issue(row, staff) for row in connection.execute(select(issues).where(wanted, is_visible(staff)))]
+    found = by_id(connection, [number_of(name) for name in names], staff).values()
     return {one.id: one.workaround for one in found if one.workaround}
 
 
@@ -178,6 +197,5 @@ def open_proposals(connection: Connection, limit: int = 100) -> list[Proposal]:
     pairs = connection.execute(
         query.where(waiting.c.staff_status == "open", fix.c.staff_status == "fixed").limit(limit)
     ).all()
-    rows = connection.execute(select(issues).where(issues.c.id.in_({one for pair in pairs for one in pair})))
-    found = {row.id: as_issue(row, staff=True) for row in rows}
+    found = by_id(connection, {one for pair in pairs for one in pair}, staff=True)
     return [Proposal(found[one], found[other]) for one, other in pairs]

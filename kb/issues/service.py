@@ -76,11 +76,7 @@ class Issues:
     def create(self, fields: Fields, *, thread: str | None = None, staff_only: bool = False) -> Issue:
         """A record made from a `thread` is as public as the thread."""
         with self._change() as connection:
-            made = (
-                editing.create_from(connection, thread, fields, staff_only)
-                if thread
-                else editing.create(connection, fields, staff_only)
-            )
+            made = editing.create(connection, fields, thread, staff_only)
         return self.get(made, staff=True)
 
     def edit(self, reference: str, fields: Fields, *, staff_only: bool = False) -> Issue:

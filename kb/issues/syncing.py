@@ -54,12 +54,8 @@ def _owners(
     connection: Connection, found: list[Found], before: dict[tuple[int, str], int]
 ) -> tuple[dict[str, int], set[int]]:
     """The issue of every key, and which of those issues are new."""
-    keys = list({one.key for one in found})
-    owners: dict[str, int] = {}
-    for start in range(0, len(keys), 10_000):
-        owners |= dict(
-            connection.execute(select(issue_keys).where(issue_keys.c.key.in_(keys[start : start + 10_000]))).all()
-        )
+    keyed = select(issue_keys).where(among(issue_keys.c.key, {one.key for one in found}))
+    owners: dict[str, int] = dict(connection.execute(keyed).all())
     known = set(owners)
     by_ticket = _by_ticket(connection, [one for one in found if one.key not in known])
     count = 0  # new issues go by negative numbers until they have rows

@@ -28,18 +28,17 @@ def report(connection: Connection, product: str, start: str, end: str, staff: bo
     result = UpgradeReport(
         product, start, end, [], [], [], [], [], [v for v in (start, end) if versions.parsed(v) not in noted]
     )
-    dates = {version: reading.release_date(known, version) for version in (start, end)}
+    started, ended = (reading.release_date(known, version) for version in (start, end))
     for row in reading.every(connection, {"product": [product]}, staff):
-        issue, fixes = reading.as_issue(row, staff), reading.fix_dates(row, staff)
-        before, after = (versions.judge(version, fixes, dates[version]) for version in (start, end))
-        if issue.obsolete:
+        if row.obsolete:
             continue
-        if after == "has_fix":
-            result.gained += [issue] * (before != "has_fix")
-        elif before == "has_fix":
-            (result.lost if after == "lacks_fix" else result.unconfirmed).append(issue)
-        elif _arrives(issue.affected_versions, start, end):
-            result.new_issues.append(issue)
+        fixes = reading.fix_dates(row, staff)
+        had_fix, after = versions.judge(start, fixes, started) == "has_fix", versions.judge(end, fixes, ended)
+        if had_fix != (after == "has_fix"):
+            part = {"has_fix": result.gained, "lacks_fix": result.lost, "unknown": result.unconfirmed}[after]
+            part.append(reading.as_issue(row, staff))
+        elif not had_fix and _arrives(reading.view_of(row, staff)["affected_versions"], start, end):
+            result.new_issues.append(reading.as_issue(row, staff))
     result.compatibility = _compatibility(connection, product, start, end, staff)
     return result
 

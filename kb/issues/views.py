@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from kb.views import YourVersion
 
-IssueStatus = Literal["fixed", "open", "limitation", "closed"]
+IssueStatus = Literal["open", "fixed", "limitation", "closed"]
 
+STATUSES: tuple[IssueStatus, ...] = get_args(IssueStatus)
+LIST_FIELDS = ("devices", "affected_versions", "fixed_in", "upstream")
+FIELDS = ("symptom", "product", "component", "cause", "workaround", "status", *LIST_FIELDS)  # that staff can edit
 ISSUE_FACETS = ("status", "product", "version", "component", "device")
 
 
@@ -44,6 +47,11 @@ class Issue:
     obsolete: str | None
     staff_only: bool
     sources: list[Mention] = field(default_factory=list)  # filled for one issue, not in lists
+
+
+def as_text(value: str | list[str] | None) -> str:
+    """A field as it is typed."""
+    return ", ".join(value) if isinstance(value, list) else value or ""
 
 
 @dataclass(slots=True)

@@ -4,8 +4,9 @@ from apiflask import Schema
 from apiflask.fields import Boolean, List, String
 from apiflask.validators import OneOf
 
-from kb.issues.editing import STATUSES
+from kb.issues.views import STATUSES
 from web.api.bodies import PageQuery
+from web.i18n import LANGUAGES
 
 _TARGET = {"description": "A hit's `url`, or an ID such as KB-123."}
 
@@ -57,7 +58,7 @@ class UpgradeQuery(Schema):
 
 class ReplyQuery(Schema):
     target = String(required=True, metadata=_TARGET)
-    language = String(load_default="zh-Hans", validate=OneOf(["zh-Hans", "zh-Hant", "en"]))
+    language = String(load_default="zh-Hans", validate=OneOf(list(LANGUAGES)))
     version = String(load_default=None, metadata={"description": "The customer's."})
 
 

@@ -7,12 +7,12 @@ from flask_babel import gettext
 from kb.community.refusals import Invalid
 from kb.errors import NotFound
 from kb.issues import acting
-from kb.issues.views import Issue
+from kb.issues.views import FIELDS, Issue
 from web import links
 from web.access import for_staff
 from web.context import actor, current_base
 from web.forms import form_page, showing_refusal
-from web.issue_forms import FIELDS, IssueForm, as_typed
+from web.issue_forms import IssueForm, as_typed
 from web.pages.issues import issue_page
 
 blueprint = Blueprint("issue_editing", __name__)
