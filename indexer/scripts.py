@@ -8,11 +8,12 @@ from indexer.folding import language_of
 
 
 @cache
-def converter(name: str) -> OpenCC:
+def _converter(name: str) -> OpenCC:
     return OpenCC(name)
 
 
 def in_script(text: str, language: str) -> str:
+    """OpenCC's phrase tables would also swap words, and converting Traditional again would spoil its own 干 and 后."""
     if language == "zh-Hans":
-        return converter("tw2s" if language_of(text) == "zh-Hant" else "t2s").convert(text)
-    return converter("s2tw").convert(text) if language == "zh-Hant" and language_of(text) != language else text
+        return _converter("tw2s" if language_of(text) == "zh-Hant" else "t2s").convert(text)
+    return _converter("s2tw").convert(text) if language == "zh-Hant" and language_of(text) != language else text

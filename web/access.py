@@ -13,10 +13,10 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 from flask_wtf import CSRFProtect
 
-from kb.community import options, people, tokens
+from kb.community import accounts, options, people, tokens
 from kb.community.people import User
 from web import links, rate_limits
-from web.context import Site, current_base, current_site
+from web.context import Site, actor, current_base, current_site
 
 View = TypeVar("View", bound=Callable[..., Any])
 Audience = Literal["anyone", "reader", "member", "staff", "admin"]
@@ -85,6 +85,17 @@ def init_app(app: Flask, site: Site) -> None:
     CSRFProtect(app)
     flask_login.LoginManager(app, add_context_processor=False).user_loader(_load_sign_in)
     app.before_request(_guard)
+
+
+def check_password(name: str, password: str) -> User:
+    with rate_limits.password_attempt(name):
+        return accounts.check_password(current_base(), name, password)
+
+
+def confirm_owner(password: str) -> None:
+    """Before a change that would let a borrowed browser take the account over."""
+    if actor().has_password:
+        check_password(actor().name, password)
 
 
 def sign_in(user: User) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from flask import Flask, current_app, g
 
 from kb import KnowledgeBase
-from kb.community import options
+from kb.community import options, people
 from kb.community.mail import MailServer
 from kb.community.options import Options
 from kb.community.people import User
@@ -49,4 +49,4 @@ def actor() -> User:
 
 def is_staff() -> bool:
     """Whether this request may see staff-only content."""
-    return (user := reader()) is not None and user.is_staff
+    return people.is_staff(reader())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from flask import g, render_template
+from flask import g, render_template, request
 from flask_babel import lazy_gettext
 from flask_wtf import FlaskForm
 from flask_wtf.file import FileField
@@ -48,6 +48,11 @@ def form_page(template: str, **context: Any) -> tuple[str, int]:
     refusal = g.get("refusal")
     page = render_template(template, problem=refusal and errors.translated(refusal), **context)
     return page, errors.status_of(refusal) if refusal else 200
+
+
+def switched_on() -> bool:
+    """For a button that also takes back what it does."""
+    return request.form.get("on") != "0"
 
 
 def split_terms(text: str) -> list[str]:

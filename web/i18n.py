@@ -1,18 +1,21 @@
 """The interface language: how it is chosen, remembered and loaded."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from datetime import timedelta
-from functools import cache
+from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
+from babel.dates import format_date
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
+from babel.numbers import format_decimal
 from babel.support import NullTranslations, Translations
-from flask import Flask, Response, redirect, request
+from flask import Flask, Response, g, redirect, request
 from flask.typing import ResponseReturnValue
 from flask_babel import Babel, Domain, get_locale
+from markupsafe import Markup
 
 from web import scripts
 
@@ -38,8 +41,11 @@ LANGUAGES = {language.tag: language for language in (SIMPLIFIED, TRADITIONAL, EN
 
 
 def init_app(app: Flask) -> None:
-    babel = Babel(app, locale_selector=lambda: current_language().locale)
+    babel = Babel(app, locale_selector=_locale)
     babel.domain_instance = _SourceDomain()
+    # A long page asks for the same few words, dates and numbers a thousand times.
+    app.jinja_env.globals["_"] = _message
+    app.jinja_env.filters.update(dateformat=_in_locale(format_date), numberformat=_in_locale(format_decimal))
     app.before_request(_drop_choice_from_address)
     app.after_request(_remember_choice)
 
@@ -85,7 +91,7 @@ def _drop_choice_from_address() -> ResponseReturnValue | None:
 
 def _remember_choice(response: Response) -> Response:
     if language := _just_chosen():
-        response.set_cookie(COOKIE, language.tag, max_age=timedelta(days=365), httponly=True, samesite="Lax")
+        scripts.remember_choice(response, COOKIE, language.tag)
     if response.mimetype == "text/html":
         response.vary.update(["Accept-Language", "Cookie"])
         response.headers["Content-Language"] = current_language().tag
@@ -97,6 +103,28 @@ class _SourceDomain(Domain):  # type: ignore[misc]  # Flask-Babel ships no types
 
     def get_translations(self) -> NullTranslations:
         return _compile(str(get_locale()))
+
+
+def _in_locale(formatter: Callable[..., str]) -> Callable[[Hashable], str]:
+    remembered = lru_cache(4096, typed=True)(formatter)
+    return lambda value: remembered(value, locale=_locale())
+
+
+def _message(message: str, /, **values: object) -> Markup:
+    """As Jinja's own `_`."""
+    text = _marked(message, _locale())
+    return text % values if "%" in message else text
+
+
+@lru_cache(4096)
+def _marked(message: str, locale: str) -> Markup:
+    return Markup(_compile(locale).gettext(message))
+
+
+def _locale() -> str:
+    if (locale := g.get("locale")) is None:
+        locale = g.locale = current_language().locale
+    return str(locale)
 
 
 @cache

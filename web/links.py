@@ -59,6 +59,14 @@ def absolute_url_for(endpoint: str, **values: Any) -> str:
     return absolute(url_for(endpoint, **values).removeprefix(rooted("")))
 
 
+def invitation_url(secret: str) -> str:
+    return absolute_url_for("accounts.sign_up", invitation=secret)
+
+
+def reset_url(secret: str) -> str:
+    return absolute_url_for("accounts.reset_password", token=secret)
+
+
 def here() -> str:
     query = request.query_string.decode(errors="replace")
     return rooted(quote(request.path)) + (f"?{query}" if query else "")

@@ -9,16 +9,21 @@ from kb.community.notifications import Notification
 from kb.community.people import User
 from web import labels
 from web.context import Site, current_base
+from web.i18n import LANGUAGES
+
+
+def _letter(subject: str, *lines: str) -> Letter:
+    return Letter(f"[{labels.site_name()}] {subject}", "\n".join([*lines, ""]))
 
 
 def send_reset_link(user: User, link: str) -> None:
-    with force_locale(user.language.replace("-", "_")):
+    with force_locale(LANGUAGES[user.language].locale):
         text = gettext(
             "Open this link within an hour to choose a new password for %(name)s. "
             "If you did not ask for it, ignore this message.",
             name=user.name,
         )
-        letter = Letter(f"[{labels.site_name()}] {gettext('Reset your password')}", f"{text}\n\n{link}\n")
+        letter = _letter(gettext("Reset your password"), text, "", link)
     mail.post(current_base(), user.email or "", letter)
 
 
@@ -27,16 +32,15 @@ def send_confirmation(user: User, email: str, link: str) -> None:
         "Open this link within a day to use this address for %(name)s. If you did not ask for it, ignore this message.",
         name=user.name,
     )
-    subject = f"[{labels.site_name()}] {gettext('Confirm your e-mail address')}"
-    mail.post(current_base(), email, Letter(subject, f"{text}\n\n{link}\n"))
+    mail.post(current_base(), email, _letter(gettext("Confirm your e-mail address"), text, "", link))
 
 
 def _notification_letter(user: User, notification: Notification) -> Letter:
     base_url = current_base().settings.base_url
-    with force_locale(user.language.replace("-", "_")):
+    with force_locale(LANGUAGES[user.language].locale):
         lines = [labels.notification_text(notification), notification.subject, f"{base_url}{notification.url}", ""]
-        lines += [gettext("To stop these messages, change your settings:"), f"{base_url}/settings", ""]
-        return Letter(f"[{labels.site_name()}] {notification.subject}", "\n".join(lines))
+        lines += [gettext("To stop these messages, change your settings:"), f"{base_url}/settings"]
+        return _letter(notification.subject, *lines)
 
 
 def send_pending(app: Flask, site: Site) -> None:

@@ -6,14 +6,13 @@ from functools import lru_cache
 from flask import Flask, Response, request
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from indexer.folding import language_of
-from indexer.scripts import converter
+from indexer.scripts import in_script
 
 PARAMETER = COOKIE = "script"
 AS_WRITTEN = "original"
-# Characters only. OpenCC's phrase tables also swap words, and would change what the author said.
-_CONVERSIONS = {"zh-Hans": "t2s", "zh-Hant": "s2tw"}
+_SCRIPTS = ("zh-Hans", "zh-Hant")
 _LITERAL = {"pre", "code", "kbd", "textarea", "script"}
+_converted = lru_cache(4096)(in_script)
 
 
 def init_app(app: Flask) -> None:
@@ -21,19 +20,24 @@ def init_app(app: Flask) -> None:
 
 
 def just_chosen() -> str | None:
-    return choice if (choice := request.args.get(PARAMETER)) in (AS_WRITTEN, *_CONVERSIONS) else None
+    return choice if (choice := request.args.get(PARAMETER)) in (AS_WRITTEN, *_SCRIPTS) else None
 
 
 def current_script() -> str:
     choice = just_chosen() or request.cookies.get(COOKIE, "")
-    return choice if choice in _CONVERSIONS else AS_WRITTEN
+    return choice if choice in _SCRIPTS else AS_WRITTEN
+
+
+def remember_choice(response: Response, cookie: str, choice: str) -> None:
+    """Of a script or a language."""
+    response.set_cookie(cookie, choice, max_age=timedelta(days=365), httponly=True, samesite="Lax")
 
 
 def _convert_page(response: Response) -> Response:
     if response.mimetype != "text/html":
         return response
     if choice := just_chosen():
-        response.set_cookie(COOKIE, choice, max_age=timedelta(days=365), httponly=True, samesite="Lax")
+        remember_choice(response, COOKIE, choice)
     if (script := current_script()) != AS_WRITTEN and response.status_code == 200:
         page = LexborHTMLParser(response.get_data(as_text=True))
         # Templates mark people's text, and only that, with `lang`.
@@ -53,9 +57,3 @@ def _convert_within(element: LexborNode, script: str) -> None:
             node.replace_with(_converted(text, script))
         elif node.tag not in _LITERAL:
             pending.extend(node.iter(include_text=True))
-
-
-@lru_cache(4096)
-def _converted(text: str, script: str) -> str:
-    # Traditional text has its own 干 and 后, which a second conversion would spoil.
-    return text if script == language_of(text) == "zh-Hant" else converter(_CONVERSIONS[script]).convert(text)

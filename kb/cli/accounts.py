@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from kb.cli.common import json_option, open_base, print_json, safe
+from kb.cli.common import json_option, open_base, print_json, safe, show_result
 
 _ROLES = click.Choice(["member", "staff", "admin"])
 _password_stdin = click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
@@ -32,7 +32,7 @@ def add_user(name: str, role: Any, password_stdin: bool, as_json: bool) -> None:
     from kb.community import accounts, people
 
     made = accounts.add(open_base(), people.OPERATOR, name, role, _password(password_stdin))
-    print_json({"name": made.name, "role": role}) if as_json else click.echo(f"Added {made.name} as {role}.")
+    show_result(as_json, {"name": made.name, "role": role}, f"Added {made.name} as {role}.")
 
 
 @user.command("list")
@@ -82,7 +82,7 @@ def token(name: str, note: str, as_json: bool) -> None:
 
     base = open_base()
     secret = tokens.create_api_token(base, accounts.named(base, name), note)
-    print_json({"token": secret}) if as_json else click.echo(secret)
+    show_result(as_json, {"token": secret}, secret)
 
 
 COMMANDS = (user, token)

@@ -6,7 +6,7 @@ from typing import IO, TYPE_CHECKING, Literal
 
 import click
 
-from kb.cli.common import bold, counted, dim, json_option, open_base, print_json, progress_bar, safe
+from kb.cli.common import bold, counted, dim, json_option, open_base, print_json, progress_bar, safe, show_result
 
 if TYPE_CHECKING:
     from kb.importing.report import ImportReport
@@ -137,7 +137,7 @@ def imports(context: click.Context, as_json: bool) -> None:
 def undo(run: int, as_json: bool) -> None:
     """Restore the content as it was before an import."""
     open_base().undo_import(run)
-    print_json({"undone": run}) if as_json else click.echo(f"Import {run} is undone.")
+    show_result(as_json, {"undone": run}, f"Import {run} is undone.")
 
 
 @click.command()
@@ -162,7 +162,7 @@ def remove(references: tuple[str, ...], yes: bool, as_json: bool) -> None:
         )
 
     count = open_base().remove(references, confirm)
-    print_json({"removed": count}) if as_json else click.echo(f"Removed {counted(count, 'document')}.")
+    show_result(as_json, {"removed": count}, f"Removed {counted(count, 'document')}.")
 
 
 @click.command()

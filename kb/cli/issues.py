@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kb.cli.common import bold, counted, dim, json_option, open_base, print_json, safe
+from kb.cli.common import bold, counted, dim, json_option, open_base, print_json, safe, show_result
 
 if TYPE_CHECKING:
     from kb.issues.views import Issue, Link
@@ -36,7 +36,7 @@ def _line(issue: "Issue") -> str:
 
 
 def _report(issue: "Issue", as_json: bool) -> None:
-    print_json(issue) if as_json else click.echo(_line(issue))
+    show_result(as_json, issue, _line(issue))
 
 
 @click.group(invoke_without_command=True)
@@ -151,10 +151,8 @@ def proposals(dismiss: tuple[str, str] | None, as_json: bool) -> None:
     if dismiss:
         records.dismiss(*dismiss)
     found = records.proposals()
-    if as_json:
-        print_json({"proposals": found})
-    else:
-        click.echo("\n\n".join(f"{_line(one.issue)}\n{_line(one.fix)}" for one in found) or "Nothing to judge.")
+    pairs = "\n\n".join(f"{_line(one.issue)}\n{_line(one.fix)}" for one in found)
+    show_result(as_json, {"proposals": found}, pairs or "Nothing to judge.")
 
 
 @click.command()
@@ -208,12 +206,12 @@ def link(
     records = open_base().issues
     if remove is not None:
         records.unlink(remove)
-        print_json({"removed": remove}) if as_json else click.echo("Unlinked.")
+        show_result(as_json, {"removed": remove}, "Unlinked.")
         return
     found = (
         [records.link(ticket, target, query=query)] if ticket and target else records.links(ticket=ticket, target=to)
     )
-    print_json({"links": found}) if as_json else click.echo("\n".join(map(_link_line, found)) or "No links.")
+    show_result(as_json, {"links": found}, "\n".join(map(_link_line, found)) or "No links.")
 
 
 @click.command()
@@ -228,7 +226,7 @@ def reply(target: str, language: Any, version: str | None, form: str, as_json: b
     ready = base.issues.reply(target, language, version)
     if not base.settings.base_url:
         click.secho("Set KB_BASE_URL to the site's address to make the link whole.", fg="yellow", err=True)
-    print_json(ready) if as_json else click.echo(safe(getattr(ready, form)))
+    show_result(as_json, ready, safe(getattr(ready, form)))
 
 
 COMMANDS = (issues, upgrade, link, reply)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.cli.common import bold, dim, json_option, marked, open_base, print_json, safe
+from kb.cli.common import bold, dim, json_option, marked, open_base, print_json, safe, show_result
 
 if TYPE_CHECKING:
     from kb.views import Hit, Results
@@ -117,7 +117,7 @@ def show(link: str, original: bool, as_json: bool) -> None:
     base = open_base()
     if original:
         text = base.original(address_in(link), staff=True)
-        return print_json({"original": text}) if as_json else click.echo(safe(text))
+        return show_result(as_json, {"original": text}, safe(text))
     view = base.document(address_in(link), staff=True)
     if as_json:
         return print_json(view)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from kb.cli.common import counted, json_option, open_base, print_json, progress_bar
+from kb.cli.common import counted, json_option, open_base, progress_bar, show_result
 
 _host = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines connect.")
 _port = click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
@@ -58,9 +58,7 @@ def reindex(as_json: bool) -> None:
     base = open_base()
     base.index.rebuild()
     size, engine = base.index.size(), base.index.live().stamp.engine
-    print_json({"passages": size, "engine": engine}) if as_json else click.echo(
-        f"Indexed {counted(size, 'passage')} with {engine}."
-    )
+    show_result(as_json, {"passages": size, "engine": engine}, f"Indexed {counted(size, 'passage')} with {engine}.")
 
 
 @click.command()
@@ -71,7 +69,7 @@ def embed(as_json: bool) -> None:
         raise click.ClickException("set KB_EMBEDDING_MODEL to a model's name or folder first")
     with progress_bar("Embedding") as show:
         count = meaning.embed_all(show)
-    print_json({"vectors": count}) if as_json else click.echo(f"{counted(count, 'vector')} ready.")
+    show_result(as_json, {"vectors": count}, f"{counted(count, 'vector')} ready.")
 
 
 COMMANDS = (serve, demo, reindex, embed)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.cli.common import counted, json_option, open_base, print_json, safe
+from kb.cli.common import counted, json_option, open_base, print_json, safe, show_result
 
 if TYPE_CHECKING:
     from kb.operations.restoring import Restored
@@ -22,7 +22,7 @@ def backup(file: Path, as_json: bool) -> None:
 
     write(open_base().database, file)
     size = file.stat().st_size
-    print_json({"file": str(file), "bytes": size}) if as_json else click.echo(f"Wrote {file} ({size / 1e6:,.1f} MB).")
+    show_result(as_json, {"file": str(file), "bytes": size}, f"Wrote {file} ({size / 1e6:,.1f} MB).")
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import click
 
-from kb.cli.common import json_option, open_base, print_json, safe
+from kb.cli.common import json_option, open_base, safe, show_result
 
 
 @click.group(invoke_without_command=True)
@@ -12,9 +12,7 @@ def synonyms(context: click.Context, as_json: bool) -> None:
     """List, add or remove terms that mean the same on this site. They apply at once."""
     if not context.invoked_subcommand:
         groups = open_base().synonyms()
-        print_json({"synonyms": groups}) if as_json else click.echo(
-            safe("\n".join(map(" = ".join, groups)) or "None yet.")
-        )
+        show_result(as_json, {"synonyms": groups}, safe("\n".join(map(" = ".join, groups)) or "None yet."))
 
 
 @synonyms.command("add")
@@ -40,7 +38,7 @@ def dictionary(context: click.Context, as_json: bool) -> None:
     """List, add or remove Chinese words that must be kept whole. A change rebuilds the index."""
     if not context.invoked_subcommand:
         words = open_base().dictionary()
-        print_json({"words": words}) if as_json else click.echo("\n".join(words) or "None yet.")
+        show_result(as_json, {"words": words}, "\n".join(words) or "None yet.")
 
 
 @dictionary.command("add")

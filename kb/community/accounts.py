@@ -123,12 +123,6 @@ def connect_provider(base: KnowledgeBase, user: User, identity: str) -> None:
         _update(connection, user, identity=identity)
 
 
-def confirm_owner(base: KnowledgeBase, user: User, password: str) -> None:
-    """Before a change that would let a borrowed browser take the account over."""
-    if user.has_password:
-        check_password(base, user.name, password)
-
-
 def _set_password(connection: Connection, user: User, password_hash: str) -> None:
     _update(connection, user, password_hash=password_hash)
     tokens.revoke_all(connection, user.id, "session", "reset", "email")

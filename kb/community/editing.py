@@ -51,20 +51,17 @@ class Source:
 
 def source(base: KnowledgeBase, reader: User | None, post_id: PostId, *, to_edit: bool = False) -> Source:
     with base.database.read() as connection:
-        post = _editable(connection, reader, post_id) if reader and to_edit else posts.find(connection, reader, post_id)
+        if reader and to_edit:
+            post = posts.find_editable(connection, reader, post_id)
+        else:
+            post = posts.find(connection, reader, post_id)
     content = Content.of(post)
     return Source(content, content.stamp, post.url, post.document.title)
 
 
-def _editable(connection: Connection, actor: User, post_id: PostId) -> Post:
-    post = posts.find_open(connection, actor, post_id)
-    require(actor, "member" if post.is_by(actor) else "staff")
-    return post
-
-
 def edit(base: KnowledgeBase, actor: User, post_id: PostId, content: Content, stamp: str, reason: str = "") -> Posted:
     with publishing(base) as connection:
-        post = _editable(connection, actor, post_id)
+        post = posts.find_editable(connection, actor, post_id)
         before = Content.of(post)
         if stamp != before.stamp:
             raise Conflict("Someone changed this post while you were editing. Merge their changes, then save again.")

@@ -1,7 +1,6 @@
 """Slow admin work, queued in the database so that any process can do it and a restart loses none."""
 
 import logging
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from kb import site_words
 from kb.base import KnowledgeBase
-from kb.community import audit
+from kb.community import audit, uploads
 from kb.community.people import User, require
 from kb.community.refusals import Conflict, Invalid, one_line
 from kb.community.tables import job_chunks, jobs
@@ -56,9 +55,8 @@ def _set(base: KnowledgeBase, job_id: int, **values: Any) -> None:
 def preview_import(base: KnowledgeBase, actor: User, name: str, file: IO[bytes], source: str, visibility: str) -> int:
     """Keep an upload and queue a dry run of it. `visibility` may be empty, to let the file decide."""
     require(actor, "admin")
-    name = re.split(r"[/\\]", one_line(name))[-1][-80:].lstrip(".") or "upload"
-    if not 0 < file.seek(0, 2) <= MAX_IMPORT_BYTES:
-        raise Invalid("A file can't be empty or larger than %(limit)s MB.", limit=MAX_IMPORT_BYTES // 2**20)
+    name = uploads.file_name(name)[-80:].lstrip(".") or "upload"
+    uploads.check_size(file.seek(0, 2), MAX_IMPORT_BYTES)
     file.seek(0)
     with base.database.write() as connection:
         job_id = _add(

@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, delete, insert, select, update
 
 from kb import storing
+from kb.addresses import document_is_visible
 from kb.base import KnowledgeBase
 from kb.community import audit, notifications, posts, reputation
 from kb.community.notifications import Event, document_topic
@@ -89,8 +90,7 @@ def approve(base: KnowledgeBase, actor: User, post_id: PostId) -> None:
 
 def delete_post(base: KnowledgeBase, actor: User, post_id: PostId) -> None:
     with publishing(base) as connection:
-        post = posts.find_open(connection, actor, post_id)
-        require(actor, "member" if post.is_by(actor) else "staff")
+        post = posts.find_editable(connection, actor, post_id)
         others = (replies.c.document_id == post.document.id) & replies.c.user_id.is_distinct_from(actor.id)
         answered = select(replies.c.id).where(others, posts.may_open(replies, None))
         if not (actor.is_staff or post.reply) and connection.scalar(answered):
@@ -132,9 +132,7 @@ def close_as_duplicate(base: KnowledgeBase, actor: User, address: str, original:
         post, target_id = posts.find(connection, actor, address), None
         if original is not None:
             query = select(documents).where(documents.c.address == address_in(one_line(original)))
-            target = connection.execute(
-                query.where(documents.c.withdrawn.is_(None), documents.c.hidden.is_(None))
-            ).first()
+            target = connection.execute(query.where(document_is_visible(staff=True))).first()
             if target is None:
                 raise Invalid("No document on this site has that link.")
             if target.id == post.document.id or target.duplicate_id or target.staff_only > post.document.staff_only:

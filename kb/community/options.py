@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
 from typing import Any
 
+from sqlalchemy import Connection
+
 from kb import site_values
 from kb.base import KnowledgeBase
 from kb.community import audit
@@ -27,9 +29,13 @@ class Options:
     logo: str = ""  # a digest of the image
 
 
+def _stored(connection: Connection) -> Options:
+    return Options(**site_values.get(connection, "options") or {})
+
+
 def load(base: KnowledgeBase) -> Options:
     with base.database.read() as connection:
-        return Options(**site_values.get(connection, "options") or {})
+        return _stored(connection)
 
 
 def change(base: KnowledgeBase, actor: User, *, logo_image: bytes | None = None, **changes: Any) -> Options:
@@ -41,7 +47,7 @@ def change(base: KnowledgeBase, actor: User, *, logo_image: bytes | None = None,
         if logo_image is not None:
             site_values.put(connection, "logo", b64encode(logo_image).decode())
             changes["logo"] = sha256(logo_image).hexdigest()[:10] if logo_image else ""
-        before = Options(**site_values.get(connection, "options") or {})
+        before = _stored(connection)
         after = replace(before, **changes)
         categories = [within(name, 40) for name in dict.fromkeys(map(one_line, after.categories)) if name]
         after = replace(after, name=within(one_line(after.name), 40), categories=categories)

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, Table, and_, or_, select, true
 
 from corpus.preparing import reply_anchor
 from kb.addresses import url_of
-from kb.community.people import User, is_staff
+from kb.community.people import User, is_staff, require
 from kb.community.refusals import Forbidden, clean
 from kb.database import Row
 from kb.errors import NotFound
@@ -80,4 +80,10 @@ def find_open(connection: Connection, actor: User, post_id: PostId) -> Post:
     post = find(connection, actor, post_id)
     if post.document.locked and not actor.is_staff:
         raise Forbidden("This thread is locked.")
+    return post
+
+
+def find_editable(connection: Connection, actor: User, post_id: PostId) -> Post:
+    post = find_open(connection, actor, post_id)
+    require(actor, "member" if post.is_by(actor) else "staff")
     return post

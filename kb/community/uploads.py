@@ -34,10 +34,19 @@ def image_type(data: bytes) -> str | None:
     return next((f"image/{name}" for name, start in _IMAGES.items() if re.match(start, data, re.DOTALL)), None)
 
 
+def check_size(size: int, limit: int) -> None:
+    if not 0 < size <= limit:
+        raise Invalid("A file can't be empty or larger than %(limit)s MB.", limit=limit // 2**20)
+
+
+def file_name(sent: str) -> str:
+    """Some browsers send a whole path."""
+    return re.split(r"[/\\]", one_line(sent))[-1]
+
+
 def add(base: KnowledgeBase, actor: User, name: str, data: bytes) -> Upload:
-    if not 0 < len(data) <= MAX_BYTES:
-        raise Invalid("A file can't be empty or larger than %(limit)s MB.", limit=MAX_BYTES // 2**20)
-    name = re.sub(r"[\[\]<>`*\\]", "_", re.split(r"[/\\]", one_line(name))[-1])[-100:] or "file"
+    check_size(len(data), MAX_BYTES)
+    name = re.sub(r"[\[\]<>`*\\]", "_", file_name(name))[-100:] or "file"
     key = secrets.token_hex(16)
     today = (uploads.c.user_id == actor.id) & (uploads.c.date > now() - timedelta(days=1))
     with base.database.write() as connection:

@@ -95,7 +95,7 @@ def _ownership(connection: Connection, actor: User) -> storing.Values:
             select(func.count()).where(t.c.user_id == actor.id, t.c.hidden == PENDING) for t in (documents, replies)
         )
         if sum(connection.scalar(query) or 0 for query in counts) >= MAX_WAITING:
-            raise Forbidden("You can do this once your first post has been approved.")
+            require_reviewed(actor)
     return {"user_id": actor.id, "hidden": PENDING if actor.newcomer else None}
 
 

@@ -98,6 +98,13 @@ def test_content_in_the_readers_script_leaves_code_alone(asker, visitor):
     assert "刪除 &lt;i&gt; <code>删除</code>" in page
 
 
+def test_a_page_and_a_ready_reply_convert_alike(asker, visitor):
+    question = asker.ask(body="裝置顯示著錯誤")
+    page = visitor.client.get(f"/d/{question}?script=zh-Hans", follow_redirects=True).text
+    assert ">装置显示着错误<" in page
+    assert "装置显示着错误" in visitor.api("GET", f"/reply?target=/d/{question}")["text"]
+
+
 def test_longer_threads_and_lists_cost_no_more_queries(asker, member):
     question = asker.ask()
 
@@ -105,7 +112,7 @@ def test_longer_threads_and_lists_cost_no_more_queries(asker, member):
         made = []
 
         def note(*arguments):
-            if "synonyms" not in arguments[2]:  # those are read by the clock
+            if "SELECT" in arguments[2] and "synonyms" not in arguments[2]:  # those are read by the clock
                 made.append(arguments[2])
 
         for _ in range(3):

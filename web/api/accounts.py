@@ -7,7 +7,7 @@ from apiflask import APIBlueprint
 
 from kb.community import accounts, lists, notifications, tokens
 from kb.community.people import User
-from web import rate_limits
+from web import access
 from web.access import for_anyone, for_members
 from web.api import bodies
 from web.api.routing import route
@@ -43,8 +43,7 @@ def sign_up(name: str, password: str, invitation: str) -> NewToken:
 @for_anyone
 def sign_in(name: str, password: str) -> NewToken:
     """Exchange a name and password for a token"""
-    with rate_limits.password_attempt(name):
-        user = accounts.check_password(current_base(), name, password)
+    user = access.check_password(name, password)
     return NewToken(tokens.create_api_token(current_base(), user))
 
 
@@ -63,16 +62,11 @@ def change_profile(**changes: Any) -> None:
     accounts.change_profile(current_base(), actor(), **kept | changes)
 
 
-def _confirm(password: str) -> None:
-    with rate_limits.password_attempt(actor().name):
-        accounts.confirm_owner(current_base(), actor(), password)
-
-
 @route(blueprint, "POST", "/me/password", bodies.PasswordBody)
 @for_members
 def change_password(current_password: str, password: str) -> None:
     """Change your password"""
-    _confirm(current_password)
+    access.confirm_owner(current_password)
     accounts.set_password(current_base(), actor(), password)
 
 
@@ -80,7 +74,7 @@ def change_password(current_password: str, password: str) -> None:
 @for_members
 def delete_account(current_password: str) -> None:
     """Delete your account"""
-    _confirm(current_password)
+    access.confirm_owner(current_password)
     accounts.delete_account(current_base(), actor())
 
 

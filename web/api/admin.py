@@ -57,7 +57,7 @@ def set_role(name: str, role: Role) -> None:
 def reset_link(name: str) -> SecretLink:
     """Make a link that sets a new password"""
     secret = accounts.reset_link_for(current_base(), actor(), name)
-    return SecretLink(secret, links.absolute_url_for("accounts.reset_password", token=secret))
+    return SecretLink(secret, links.reset_url(secret))
 
 
 @route(blueprint, "POST", "/admin/invitations", bodies.RoleBody, status=201)
@@ -65,7 +65,7 @@ def reset_link(name: str) -> SecretLink:
 def invite(role: Role) -> SecretLink:
     """Invite one person"""
     secret = accounts.invite(current_base(), actor(), role)
-    return SecretLink(secret, links.absolute_url_for("accounts.sign_up", invitation=secret))
+    return SecretLink(secret, links.invitation_url(secret))
 
 
 @route(blueprint, "GET", "/admin/options")

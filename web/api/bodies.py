@@ -8,6 +8,7 @@ from apiflask.validators import OneOf, Range
 
 from kb.community.lists import ORDERS
 from kb.community.people import ROLES
+from web.i18n import LANGUAGES
 
 
 def _noted(description: str) -> dict[str, Any]:
@@ -98,7 +99,7 @@ class TokenBody(Schema):
 class ProfileBody(Schema):
     about = String()
     wants_mail = Boolean()
-    language = String(validate=OneOf(["zh-Hans", "zh-Hant", "en"]), **_noted("Of mail."))
+    language = String(validate=OneOf(list(LANGUAGES)), **_noted("Of mail."))
 
 
 class OwnerBody(Schema):

@@ -23,8 +23,8 @@ def _onward() -> ResponseReturnValue:
 def sign_in() -> ResponseReturnValue:
     form = SignInForm()
     if form.is_submitted():
-        with showing_refusal(), rate_limits.password_attempt(form.text("name")):
-            access.sign_in(accounts.check_password(current_base(), form.text("name"), form.text("password")))
+        with showing_refusal():
+            access.sign_in(access.check_password(form.text("name"), form.text("password")))
             return _onward()
     return form_page("accounts/sign_in.html", form=form)
 
@@ -57,7 +57,7 @@ def forgot_password() -> ResponseReturnValue:
     if form.is_submitted() and current_site().mail_server:
         rate_limits.count_letter(form.text("email"))
         for user, secret in accounts.reset_links(current_base(), form.text("email")):
-            mailing.send_reset_link(user, links.absolute_url_for("accounts.reset_password", token=secret))
+            mailing.send_reset_link(user, links.reset_url(secret))
         flash(gettext("If an account has that address, a link is on its way."))
         return links.go_to_view("accounts.sign_in")
     return form_page("accounts/forgot.html", form=form)

@@ -9,12 +9,9 @@ from kb.community.posts import PostId
 from web import links
 from web.access import for_members, for_staff
 from web.context import actor, current_base, is_staff
+from web.forms import switched_on
 
 blueprint = Blueprint("actions", __name__)
-
-
-def _on() -> bool:
-    return request.form.get("on") != "0"
 
 
 def _back() -> ResponseReturnValue:
@@ -33,7 +30,7 @@ def vote(post_id: PostId) -> ResponseReturnValue:
 @blueprint.post("/answers/<id:answer_id>/accept")
 @for_members
 def accept(answer_id: int) -> ResponseReturnValue:
-    reacting.accept(current_base(), actor(), answer_id, _on())
+    reacting.accept(current_base(), actor(), answer_id, switched_on())
     return _back()
 
 
@@ -68,21 +65,21 @@ def delete(post_id: PostId) -> ResponseReturnValue:
 @blueprint.post("/d/<address>/bookmark")
 @for_members
 def bookmark(address: str) -> ResponseReturnValue:
-    reacting.bookmark(current_base(), actor(), address, _on())
+    reacting.bookmark(current_base(), actor(), address, switched_on())
     return _back()
 
 
 @blueprint.post("/d/<address>/follow")
 @for_members
 def follow(address: str) -> ResponseReturnValue:
-    reacting.follow_question(current_base(), actor(), address, _on())
+    reacting.follow_question(current_base(), actor(), address, switched_on())
     return _back()
 
 
 @blueprint.post("/tags/follow")
 @for_members
 def follow_tag() -> ResponseReturnValue:
-    reacting.follow_tag(current_base(), actor(), request.form["tag"], _on())
+    reacting.follow_tag(current_base(), actor(), request.form["tag"], switched_on())
     return _back()
 
 
@@ -110,7 +107,7 @@ def erase_history(post_id: PostId) -> ResponseReturnValue:
 @blueprint.post("/d/<address>/lock")
 @for_staff
 def lock(address: str) -> ResponseReturnValue:
-    moderation.lock(current_base(), actor(), address, _on())
+    moderation.lock(current_base(), actor(), address, switched_on())
     return _back()
 
 
@@ -124,5 +121,5 @@ def duplicate(address: str) -> ResponseReturnValue:
 @blueprint.post("/users/<name>/suspend")
 @for_staff
 def suspend(name: str) -> ResponseReturnValue:
-    accounts.suspend(current_base(), actor(), name, _on())
+    accounts.suspend(current_base(), actor(), name, switched_on())
     return _back()

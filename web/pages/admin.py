@@ -42,14 +42,14 @@ def users() -> str:
 @for_admins
 def invite() -> str:
     secret = accounts.invite(current_base(), actor(), _role())
-    return _users_page(links.absolute_url_for("accounts.sign_up", invitation=secret))
+    return _users_page(links.invitation_url(secret))
 
 
 @blueprint.post("/users/<name>/reset-link")
 @for_admins
 def reset_link(name: str) -> str:
     secret = accounts.reset_link_for(current_base(), actor(), name)
-    return _users_page(links.absolute_url_for("accounts.reset_password", token=secret))
+    return _users_page(links.reset_url(secret))
 
 
 @blueprint.post("/users/<name>/role")

@@ -52,7 +52,7 @@ def original(address: str) -> Response:
     return Response(text, mimetype="text/plain", headers={"X-Robots-Tag": "noindex"})
 
 
-@blueprint.get("/<address>/files/<int(max=2147483647):number>")
+@blueprint.get("/<address>/files/<id:number>")
 def attachment(address: str, number: int) -> Response:
     name, content = current_base().attachment(address, number, staff=is_staff())
     return inert_file(name, content, IMAGE_TYPES.get(PurePath(name).suffix.lower()))

@@ -4,11 +4,12 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from kb.issues import announcing
+from kb.issues.reading import number_of
 from kb.issues.views import ISSUE_FACETS
 from web import citing, links
 from web.access import for_members
 from web.context import actor, current_base, is_staff, reader
-from web.forms import form_page, showing_refusal
+from web.forms import form_page, showing_refusal, switched_on
 from web.pages.browse import LAST_PAGE, PAGE_SIZE
 from web.pages.paging import page_numbers
 from web.pages.selection import Selection
@@ -52,7 +53,7 @@ def issue_page(reference: str) -> ResponseReturnValue:
         version=version,
         verdict=base.issues.verdict(issue.id, version, staff=staff) if version else None,
         following=user is not None and announcing.is_following(base, user, issue.id),
-        backlinks=citing.backlinks(int(issue.id.removeprefix("KB-"))),
+        backlinks=citing.backlinks(number_of(issue.id)),
         tickets=base.issues.links(target=issue.id) if staff else [],
     )
 
@@ -65,7 +66,7 @@ def page(reference: str) -> ResponseReturnValue:
 @blueprint.post("/<issue:reference>/follow")
 @for_members
 def follow(reference: str) -> ResponseReturnValue:
-    announcing.set_following(current_base(), actor(), reference, request.form.get("on") != "0")
+    announcing.set_following(current_base(), actor(), reference, switched_on())
     return links.go_to_view("issues.page", reference=reference)
 
 

@@ -8,6 +8,10 @@ from urllib.parse import urlencode
 from flask import request
 
 
+def chosen_page(last_page: int) -> int:
+    return min(max(request.values.get("page", 1, type=int), 1), last_page)
+
+
 def page_numbers(current: int, total: int, page_size: int) -> list[int | None]:
     """The first and last pages and those beside the current one, with None for each gap. Empty for a single page."""
     last = ceil(total / page_size)
@@ -34,7 +38,7 @@ class Paging:
 
     @classmethod
     def from_request(cls, size: int = 50, last_page: int = 100_000) -> Self:
-        return cls(min(max(request.args.get("page", 1, type=int), 1), last_page), size)
+        return cls(chosen_page(last_page), size)
 
     @property
     def offset(self) -> int:

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from flask import request, url_for
 
 from kb.views import FACETS
+from web.pages.paging import chosen_page
 
 # Escaped, this many Chinese characters still fit in a proxy's usual 4 KB request line.
 MAX_TYPED_LENGTH = 300
@@ -14,7 +15,7 @@ MAX_TYPED_LENGTH = 300
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    endpoint: str
+    path: str
     query: str = ""
     my_version: str = ""
     filters: dict[str, list[str]] = field(default_factory=dict)
@@ -25,11 +26,11 @@ class Selection:
         values = request.values
         chosen = {facet: list(dict.fromkeys(filter(None, values.getlist(facet)))) for facet in facets}
         return cls(
-            endpoint=endpoint,
+            path=url_for(endpoint),
             query=values.get("q", "").replace("\r\n", "\n").strip(),
             my_version=values.get("my_version", "").strip(),
             filters={facet: wanted for facet, wanted in chosen.items() if wanted},
-            page=min(max(values.get("page", 1, type=int), 1), last_page),
+            page=chosen_page(last_page),
         )
 
     @property
@@ -50,7 +51,7 @@ class Selection:
             ("page", str(self.page) if self.page > 1 else ""),
         ]
         query_string = urlencode([(name, value) for name, value in arguments if value])
-        return url_for(self.endpoint) + (f"?{query_string}" if query_string else "")
+        return self.path + (f"?{query_string}" if query_string else "")
 
     def toggled(self, facet: str, value: str) -> Self:
         values = self.filters.get(facet, [])

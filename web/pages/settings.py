@@ -45,10 +45,8 @@ def profile() -> ResponseReturnValue:
 def _owner_is_confirmed(form: OwnerForm) -> bool:
     if not actor().has_password:
         del form.current
-        return bool(form.is_submitted())
-    if form.is_submitted():
-        with rate_limits.password_attempt(actor().name):
-            accounts.confirm_owner(current_base(), actor(), form.text("current"))
+    elif form.is_submitted():
+        access.confirm_owner(form.text("current"))
     return bool(form.is_submitted())
 
 
