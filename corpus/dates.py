@@ -11,7 +11,7 @@ _YEAR_FIRST = r"(?<![\d.])((?:19|20)\d\d)\s*[年/.-]\s*(\d\d?)\s*[月/.-]\s*(\d\
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
 DATE = re.compile(rf"{_YEAR_FIRST}|{_MONTH} \d\d?,? \d{{4}}|\d\d? {_MONTH},? \d{{4}}")
 
-_YEAR = re.compile("[0-9]{4}")
+_YEAR = re.compile(r"\d{4}")
 _MAX_LENGTH = 100
 _MAIL = re.compile(r"(?:[A-Z][a-z]{2}, +)?\d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|[A-Z]{2,3})\b")
 _CHINESE_MONTHS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]

@@ -116,10 +116,9 @@ _DOCUMENT: dict[str, Reader] = {
 
 
 def document_from(values: Any) -> Document:
-    fields = _read(values, _DOCUMENT)
-    for name in ("title", "body"):
-        if name not in fields:
+    if isinstance(values, dict) and not ("title" in values and "body" in values):
+        for name in ("title", "body"):
             if name not in {str(key).lower() for key in values}:
                 raise Unreadable(f'"{name}" is missing')
-            fields[name] = ""
+    fields = _read(values, _DOCUMENT, title="", body="")
     return Document(**fields, visibility_is_stated="visibility" in fields)

@@ -49,7 +49,7 @@ class Token(NamedTuple):
     end: int
 
 
-# A sentence as rescoring reads it (its tokens, a tab, its other words); its words, its atoms and its Chinese runs,
+# A sentence as rescoring reads it (its tokens, a tab, its other words); its words, its atoms and its Chinese stretches,
 # each joined by spaces; and its length in words. A plain tuple, since an import makes millions.
 Analysed = tuple[str, str, str, str, int]
 
@@ -186,6 +186,7 @@ class Analyser:
         found: list[str] = []
         atoms: list[str] = []
         chinese: list[str] = []
+        bridged: list[str] = []  # across spaces and marks, which hard-wrapped text has inside words
         stems: list[str] = []
         derived: list[str] = []
         length = 0
@@ -193,20 +194,23 @@ class Analyser:
             if han:
                 found.append(han)
                 chinese.append(han)
+                bridged.append(han)
                 atoms.append(han.replace("", " "))
             else:
                 stemmed, others, count = _latin_terms(latin)
                 found.append(stemmed)
+                bridged.append(" ")
                 stems.append(stemmed)
                 atoms.append(stemmed)
                 derived += others
                 length += count
-        if runs := " ".join(chinese):
-            cut = self._jieba.cut_for_search(runs, False)
+        if chinese:
+            cut = self._jieba.cut_for_search(" ".join(chinese), False)
             derived += cut
             length += len(cut) - len(chinese) + 1  # it returns the spaces too
         words = " ".join(derived)
-        return f" {' '.join(found)} \t {words} \n", f"{' '.join(stems)} {words}", " ".join(atoms), runs, length
+        line = f" {' '.join(found)} \t {words} \n"
+        return line, f"{' '.join(stems)} {words}", " ".join(atoms), "".join(bridged), length
 
 
 @cache

@@ -83,9 +83,9 @@ def indexed_text(text: str) -> str:
 def _headings(product: str, headings: tuple[str, ...], analyser: Analyser) -> tuple[Analysed, Analysed, int, int]:
     """The rows for the context and the nearest heading, the trait that it gives its passages, and its checksum."""
     context = [product] * (product not in headings[0]) + list(headings[:-1])
-    heading = analyser.analyse(folded := fold(headings[-1]))
+    line, *_ = heading = analyser.analyse(folded := fold(headings[-1]))
     asks = Trait.UNDER_QUESTION.value if _ASKS.search(folded) else 0
-    return analyser.analyse(fold(" / ".join(context))), heading, asks, crc32(heading[0].encode())
+    return analyser.analyse(fold(" / ".join(context))), heading, asks, crc32(line.encode())
 
 
 @lru_cache(1024)

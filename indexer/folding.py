@@ -15,6 +15,8 @@ _RADICALS = (
 )
 _SAME_WORD = "帐账著着妳你牠它’'‘'"  # spellings that OpenCC keeps apart and writers mix
 _COMPATIBILITY_RANGES = [(0xA0, 0xA1), (0x2000, 0x200B), (0x2460, 0x2469), (0x2F00, 0x3001), (0xF900, 0xFAFF)]
+_HAN_RUN = re.compile(f"[{HAN}]+")
+_ENGLISH = re.compile(r"\b(?:the|is|are|does|do|why|how|what|which|of|to|in|on|a|with)\b", re.IGNORECASE)
 _FULL_WIDTH = range(0xFF01, 0xFF5F)
 _SENTENCE_MARKS = "！？；，"  # kept, since their half-width forms also occur inside code
 
@@ -58,10 +60,9 @@ def _script_only() -> tuple[frozenset[str], frozenset[str]]:
 
 
 def language_of(text: str) -> Literal["en", "zh-Hans", "zh-Hant"]:
-    han = re.findall(f"[{HAN}]", text)
+    han = "".join(_HAN_RUN.findall(text))
     # Chinese around a pasted log is still Chinese; one Chinese name in an English sentence is not.
-    english = len(re.findall(r"(?i)\b(?:the|is|are|does|do|why|how|what|which|of|to|in|on|a|with)\b", text))
-    if len(han) <= english * 2:
+    if not han or len(han) <= 2 * len(_ENGLISH.findall(text)):
         return "en"
-    traditional, simplified = _script_only()
-    return "zh-Hant" if sum(c in traditional for c in han) > sum(c in simplified for c in han) else "zh-Hans"
+    traditional, simplified = (sum(map(script.__contains__, han)) for script in _script_only())
+    return "zh-Hant" if traditional > simplified else "zh-Hans"

@@ -77,8 +77,8 @@ class Highlighter:
 
     def _likely_runs(self, folded: str) -> Iterator[re.Match[str]]:
         """Stemming changes only a word's end, so only words that hold a term's start need to be analysed."""
-        lowered, places = folded.replace("İ", "I").lower(), []  # that letter would become two
-        for start in {term[: 2 + (len(term) > 4)] for term in self._latin}:
+        lowered, places = folded.replace("İ", "I").lower(), []  # it would become i and U+0307
+        for start in {term.replace("\u0307", "")[: 2 + (len(term) > 4)] for term in self._latin}:
             at = lowered.find(start)
             while at >= 0:
                 if not (at and folded[at - 1].islower() and folded[at].islower()):

@@ -55,7 +55,9 @@ def segment(text: str, analyser: Analyser, vocabulary: Vocabulary, *, whole: boo
         best[n] = min([(cost + best[end][0], end) for end, cost in choices if whole or n or end < size or end == 1])
     pieces, n = [], 0
     while n < size:
-        pieces.append(atoms.piece(n, n := best[n][1]))
+        _, end = best[n]
+        pieces.append(atoms.piece(n, end))
+        n = end
     return pieces
 
 

@@ -79,8 +79,10 @@ def matching(
 
 def threads(unanswered: bool) -> list[Any]:
     """Conditions that the lists' indexes can settle on their own."""
+    if not unanswered:
+        return [text(IS_THREAD)]
     closed = select(documents.c.id).where(documents.c.duplicate_id.is_not(None))
-    return [text(IS_THREAD), *[text("reply_count = 0"), not_among(documents.c.id, closed)] * unanswered]
+    return [text(IS_THREAD), text("reply_count = 0"), not_among(documents.c.id, closed)]
 
 
 def listing(connection: Connection, filters: Filters, limit: int, offset: int, staff: bool) -> Listing:

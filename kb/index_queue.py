@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, select, true, update
 
 from kb.conditions import among
 from kb.database import Database
@@ -28,28 +28,36 @@ class Queue:
             return connection.scalar(select(func.max(index_queue.c.id))) or 0
 
     def has_work(self, up_to: int, posts_only: bool) -> bool:
-        return bool(self._pending(index_queue.c.id <= up_to, *[index_queue.c.urgent] * posts_only, limit=1))
+        return bool(self._pending(index_queue.c.id <= up_to, index_queue.c.urgent if posts_only else true(), limit=1))
 
     def steps(self, posts_only: bool, wait_for_more: Callable[[], bool]) -> Iterator[Work]:
-        """The work for one commit, which ends as soon as it holds a post, or a post waits. No document comes twice."""
-        heard, deadline = self.last(), time.monotonic() + _COMMIT_SECONDS
+        """The work for one commit. Posts take few others along: neither kind then holds up the other for long."""
+        checked = self.last()
         posts = self._pending(index_queue.c.urgent, limit=STEP)
-        work = [] if posts_only else self._pending(~index_queue.c.urgent, limit=STEP // 2 if posts else STEP)
-        if posts or not work:
-            yield [*posts, *work]
-            return
+        if posts_only:
+            yield posts
+        elif posts:
+            yield [*posts, *self._pending(~index_queue.c.urgent, limit=STEP // 2)]
+        else:
+            yield from self._until_a_post(checked, wait_for_more)
+
+    def _until_a_post(self, checked: int, wait_for_more: Callable[[], bool]) -> Iterator[Work]:
+        """No post waits up to the place `checked`. The commit also ends before a document would come twice."""
+        deadline, place = time.monotonic() + _COMMIT_SECONDS, 0
         taken: set[int] = set()
-        while taken.isdisjoint(documents := [document for _, document in work]):
+        while True:
+            work = self._pending(index_queue.c.id > place, limit=STEP)
+            documents = {document for _, document in work}
+            if not taken.isdisjoint(documents) or not (work or wait_for_more()):
+                return
             if work:
-                taken.update(documents)
-                after = work[-1][0]
+                taken |= documents
+                place, _ = work[-1]
                 yield work
-            elif not wait_for_more():
+            last = self.last()
+            if time.monotonic() > deadline or self._pending(index_queue.c.urgent, index_queue.c.id > checked, limit=1):
                 return
-            since, heard = heard, self.last()
-            if time.monotonic() > deadline or self._pending(index_queue.c.urgent, index_queue.c.id > since, limit=1):
-                return
-            work = self._pending(index_queue.c.id > after, limit=STEP)
+            checked = last
 
     def finish(self, places: Sequence[int]) -> None:
         applied = among(index_queue.c.id, places)

@@ -21,7 +21,7 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[Values]) ->
 
 
 def _insert_by_column(connection: Connection, table: Table, rows: Sequence[Values]) -> None:
-    """A value that all the rows share is converted and passed once."""
+    """A value that all the rows share is converted and passed once; but VALUES needs the first column at least."""
     shared: Values = {}
     varying: dict[str, Iterable[Any]] = {}
     dialect = connection.dialect

@@ -293,7 +293,7 @@ def _passage_values(passage: Passage, product: str | None, document_id: int | No
 
 
 @lru_cache(1024)
-def _facets(kind: Kind, product: str | None, version: str | None, category: str | None, *tags: str) -> list[Values]:
+def _facets(kind: Kind, product: str | None, version: str | None, category: str | None, *tags: str) -> Sequence[Values]:
     named = [("kind", kind.value), ("product", product), ("version", version)]
     named += [("tag", tag) for tag in (*tags, category)]
     distinct = {label(name, value): (name, value) for name, value in named if value}

@@ -13,7 +13,7 @@ class Entry(NamedTuple):
     document: int
     words: str
     atoms: str
-    chinese: str  # its runs of Chinese characters
+    chinese: str  # its Chinese atoms again, with a space only where other atoms part them
     labels: str
     payload: bytes
 

@@ -142,11 +142,11 @@ def of_product(product: str) -> ColumnElement[bool]:
 def releases(connection: Connection, product: str | None, staff: bool) -> Releases:
     """Those that have a note here, oldest version first."""
     notes = [of_product(product or ""), documents.c.kind == "release_note", document_is_visible(staff)]
-    # The latest note of each version, and every changelog of several.
+    # One note for each version and date, of which the latest counts; and every changelog of several versions.
     latest = select(func.max(documents.c.id)).where(*notes)
-    latest = latest.group_by(documents.c.version, case((documents.c.version.is_(None), documents.c.id)))
+    latest = latest.group_by(*documents.c["version", "created"], case((documents.c.version.is_(None), documents.c.id)))
     query = select(*documents.c["id", "version", "date", "address"]).where(documents.c.id.in_(latest.correlate(None)))
-    rows = connection.execute(query).all()
+    rows = connection.execute(query.order_by(*documents.c["created", "id"])).all()
     found: Releases = {row.version: (row.date, url_of(row.address)) for row in rows if row.version}
     if changelogs := {row.id: row.address for row in rows if not row.version}:
         query = select(*passages.c["document_id", "version", "date", "anchor"]).order_by(passages.c.id)

@@ -20,6 +20,7 @@ def looking_for(*words):
         ("raft log", "raft_log, Raft logs; raft, log", ["raft_log", "Raft logs"]),
         ("内存", "İİ 內存与内存", ["內存", "内存"]),
         ("disk", "İİİ disk", ["disk"]),
+        ("İzmir", "在 İzmir", ["İzmir"]),
         ("c++", "C 和 C++", ["C++"]),
     ],
 )

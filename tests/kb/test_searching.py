@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from kb import KnowledgeBase
 from kb.errors import KnowledgeBaseError, TooLarge
+from kb.issues import reading
 
 TEXTS = {
     "memory": "长时间运行后出现内存泄漏。",
@@ -296,3 +297,16 @@ def test_a_dictionary_word_is_searched_whole(site):
     )
     site.change_dictionary(remove=["飞桨"])
     assert site.dictionary() == []
+
+
+def test_a_word_that_a_line_break_splits_is_found(base, load):
+    load({"title": "甲", "body": "训练时出现死\n锁。"}, {"title": "乙", "body": "死锁的补丁"})
+    query = base.understanding.find("死锁", {}, 10, False).plan.query([])
+    assert base.index.live().engine.searcher().count(query) == 2
+
+
+def test_of_two_notes_for_a_release_the_dated_one_counts(base, load):
+    note = {"kind": "release_note", "product": "Foo", "version": "1.2", "body": "- 修复崩溃"}
+    load(note | {"title": "dated", "date": "2024-03-01"}, note | {"title": "translated"})
+    with base.database.read() as connection:
+        assert str(reading.releases(connection, "Foo", False)["1.2"][0].date()) == "2024-03-01"

@@ -14,7 +14,7 @@ from kb.community import accounts, lists
 from kb.errors import KnowledgeBaseError
 from kb.operations import backup, doctor, restoring
 from kb.settings import Settings
-from kb.tables import metadata
+from kb.tables import documents, facets, metadata
 
 STORED = sorted((Path(__file__).parent / "stored_sites").glob("*.xz"))
 
@@ -104,3 +104,15 @@ def test_categories_of_the_first_format_stay_categories(site):
         stored.execute("""UPDATE documents SET details = '{"category":"升级"}' WHERE details = '{"tags":["升级"]}'""")
     with site.open() as base:
         assert lists.tags(base, None).categories == {"升级": 4}
+
+
+def test_a_nul_in_a_comment_does_not_stop_the_second_migration(any_site):
+    details = {"category": "Help", "comments": [{"text": "a\0b"}]}
+    row = dict.fromkeys(["address", "title", "kind", "lead", "body", "markup", "html"], "x")
+    with any_site.settings(), closing(database.Database(Settings.load(), migrate=False)) as first:
+        first.upgrade("0001")
+        with first.write() as connection:
+            connection.execute(documents.insert().values(id=1, details=details, active=database.now(), **row))
+            connection.execute(facets.insert().values(document_id=1, label="tag:help", name="tag", value="Help"))
+    with any_site.open() as base:
+        assert lists.tags(base, None).categories == {"Help": 1}

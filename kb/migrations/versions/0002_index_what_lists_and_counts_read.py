@@ -20,13 +20,20 @@ def upgrade() -> None:
     op.create_index("ix_documents_run_id", "documents", ["run_id"])
 
     op.add_column("facets", sa.Column("is_category", sa.Boolean, nullable=False, server_default=sa.false()))
-    facets = sa.table("facets", *map(sa.column, ("document_id", "name", "value", "is_category")))
-    documents = sa.table("documents", sa.column("id"), sa.column("details", sa.JSON))
-    category = sa.select(documents.c.details["category"].as_string()).where(documents.c.id == facets.c.document_id)
-    named = [facets.c.name == "tag", facets.c.value == category.scalar_subquery()]
-    op.execute(facets.update().where(*named).values(is_category=sa.true()))
+    _mark_categories(op.get_bind())
     _partial("ix_facets_category", "facets", "is_category", "label", "document_id")
 
 
 def _partial(name: str, table: str, condition: str, *columns: str) -> None:
     op.create_index(name, table, list(columns), sqlite_where=sa.text(condition), postgresql_where=sa.text(condition))
+
+
+def _mark_categories(connection: sa.Connection) -> None:
+    """In Python, since PostgreSQL can't look inside JSON that holds a NUL."""
+    documents = sa.table("documents", sa.column("id"), sa.column("details", sa.JSON))
+    query = sa.select(documents).where(sa.cast(documents.c.details, sa.Text).contains('"category"'))
+    mark = sa.text("UPDATE facets SET is_category = :yes WHERE document_id = :id AND name = 'tag' AND value = :value")
+    last = 0
+    while rows := connection.execute(query.where(documents.c.id > last).order_by("id").limit(2000)).all():
+        connection.execute(mark, [{"yes": True, "id": one, "value": details.get("category")} for one, details in rows])
+        last = rows[-1].id
