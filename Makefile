@@ -23,6 +23,7 @@ test-servers: .venv/installed-dev  ## The engine contract and the store, on real
 SERVER_TESTS := tests/indexer/test_engines.py tests/operations tests/issues/test_records.py tests/kb/test_storage.py
 
 $(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip
