@@ -81,7 +81,7 @@ class KnowledgeBase:
 
     def import_paths(
         self,
-        paths: Iterable[Path | str],
+        paths: Iterable[Path | str] | Path | str,
         *,
         source: str | None = None,
         visibility: Visibility | None = None,
@@ -94,6 +94,9 @@ class KnowledgeBase:
         """Files, folders and archives. They are searchable when this returns; `advance` hears of bytes read."""
         from kb.importing.importer import Importer, Options
 
+        if visibility not in (None, "public", "staff"):
+            raise KnowledgeBaseError(f"visibility must be public or staff, not {visibility!r}")
+        paths = [paths] if isinstance(paths, Path | str) else paths
         options = Options(source, visibility, columns or {}, withdraw_absent, dry_run, product)
         importer = Importer(self.database, self.index, [Path(path) for path in paths], options)
         self._ready()

@@ -47,6 +47,7 @@ def labels_for(*filters: Filters) -> list[list[str]]:
     """Several values of one facet are alternatives, except that every tag must be there."""
     groups: list[list[str]] = []
     for facet, values in (item for one in filters for item in one.items()):
+        values = [values] if isinstance(values, str) else values
         if facet == "kind":
             values = [_KINDS.get(name, name) for name in (value.lower().replace("-", "_") for value in values)]
         labels = [

@@ -121,7 +121,7 @@ def edit(
     given = {name: value for name, value in fields.items() if value is not None}
     records = open_base().issues
     records.edit(reference, given | {name.replace("-", "_"): None for name in reset}, staff_only=staff_only)
-    _report(records.review(reference, verified=verified, obsolete=obsolete), as_json)
+    _report(records.review(reference, verified=verified, obsolete=obsolete, staff_only=staff_only), as_json)
 
 
 @issues.command()

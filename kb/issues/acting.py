@@ -37,7 +37,7 @@ def edit(
 ) -> Issue:
     def change(connection: Connection) -> int:
         if verified is not None or obsolete is not None:
-            editing.review(connection, reference, verified, obsolete)
+            editing.review(connection, reference, verified, obsolete, staff_only)
         return editing.edit(connection, reference, fields, staff_only)
 
     marks = [f"{name}={value}" for name, value in (("verified", verified), ("obsolete", obsolete)) if value is not None]

@@ -140,8 +140,12 @@ def _create_from(connection: Connection, link: str, fields: Fields, staff_only: 
     return edit(connection, issue_id, {"workaround": text and text[:MAX_FACT], **fields}, staff_only)
 
 
-def review(connection: Connection, reference: str, verified: bool | None, obsolete: str | None) -> int:
+def review(
+    connection: Connection, reference: str, verified: bool | None, obsolete: str | None, staff_only: bool = False
+) -> int:
     """`obsolete` is the reason, which readers see; an empty one lifts the mark. None leaves either as it is."""
+    if obsolete and staff_only:
+        raise Invalid("Everyone who sees a record sees why it is obsolete, so the reason can't be staff-only.")
     row = issue_row(connection, reference, staff=True)
     reason = row.obsolete if obsolete is None else clean(obsolete).strip()[:MAX_FACT] or None
     values = {"verified": row.verified if verified is None else verified, "obsolete": reason}

@@ -85,9 +85,11 @@ class Issues:
             edited = editing.edit(connection, reference, fields, staff_only)
         return self.get(edited, staff=True)
 
-    def review(self, reference: str, *, verified: bool | None = None, obsolete: str | None = None) -> Issue:
+    def review(
+        self, reference: str, *, verified: bool | None = None, obsolete: str | None = None, staff_only: bool = False
+    ) -> Issue:
         with self._change() as connection:
-            reviewed = editing.review(connection, reference, verified, obsolete)
+            reviewed = editing.review(connection, reference, verified, obsolete, staff_only)
         return self.get(reviewed, staff=True)
 
     def merge(self, reference: str, into: str) -> Issue:

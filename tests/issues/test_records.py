@@ -217,3 +217,10 @@ def test_each_release_of_a_changelog_is_a_source(load, find):
     fix = "### 问题修复\n\n- 修复导出大文件时连接被重置的问题"
     load({"title": "Lantern 更新日志", "kind": "release_note", "body": f"## 2.0.1\n\n{fix}\n\n## 1.0.9\n\n{fix}"})
     assert [source.version for source in find("导出").sources] == ["1.0.9", "2.0.1"]
+
+
+def test_a_reason_meant_for_staff_is_refused_rather_than_published(base, load, notes, find):
+    load(*notes)
+    with pytest.raises(KnowledgeBaseError, match="can't be staff-only"):
+        base.issues.review(find("卡住").id, obsolete="客户甲已不再使用", staff_only=True)
+    assert find("卡住").obsolete is None

@@ -266,3 +266,12 @@ def test_records_are_streamed_whatever_their_first_lines(base, tmp_path, monkeyp
     path = tmp_path / "large.jsonl"
     path.write_text(above + "".join(f'{{"id": {n}, "title": "t", "body": "b"}}\n' for n in range(100)))
     assert base.import_paths([path]).added == 100
+
+
+def test_slips_in_the_python_api(base, tmp_path):
+    path = tmp_path / "one.jsonl"
+    path.write_text('{"title": "磁盘", "body": "b", "product": "Foo"}')
+    with pytest.raises(KnowledgeBaseError, match="public or staff"):
+        base.import_paths([path], visibility="private")
+    assert base.import_paths(str(path)).added == 1
+    assert len(base.search("磁盘", filters={"product": "Foo"}).hits) == 1

@@ -115,7 +115,8 @@ def _separator(file: File) -> str | None:
         header = _header(preview, file.columns)
         if header and _is_only_a_table(preview, header, separator):
             return separator
-        if _is_grid(preview, lines, separator):
+        is_even = len({len(row) for _, row in preview}) == 1 and len(preview[0][1]) > 1
+        if _is_grid(preview, lines, separator) or (is_even and file.name.lower().endswith((".csv", ".tsv"))):
             unnamed = separator
     return unnamed
 

@@ -216,3 +216,9 @@ def test_a_hidden_row_of_a_web_page_in_any_letter_case(imported):
         '<tr style="DISPLAY: none"><td>SECRET<td>SECRET</table>'
     )
     assert (len(result.documents), len(result.withdrawn)) == (1, 1)
+
+
+def test_a_file_named_as_a_sheet_is_one_however_small():
+    data = "张三,13800000000\n李四,13900000000\n".encode()
+    names = ["people.CSV", "notes.txt"]
+    assert [spreadsheet.recognises(File(name, len(data), lambda: io.BytesIO(data))) for name in names] == [True, False]
