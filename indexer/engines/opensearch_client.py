@@ -72,7 +72,10 @@ class Client:
 def _checked(reply: Json, status: int) -> Json:
     if status >= 300:
         raise _failure(status, reply.get("error") or ({"type": "not_found"} if "found" in reply else None))
-    if reply.get("timed_out") or reply.get("failures") or reply.get("_shards", {}).get("failed"):
+    shards = reply.get("_shards", {})
+    # A search leaves out a shard that has no copy, without counting it as failed. A write's total includes replicas.
+    is_partial = ("hits" in reply or "count" in reply) and shards.get("successful", 0) < shards.get("total", 0)
+    if is_partial or reply.get("timed_out") or reply.get("failures") or shards.get("failed"):
         raise EngineUnavailable("some of OpenSearch's shards did not reply")
     return reply
 

@@ -127,6 +127,22 @@ def test_an_index_deleted_from_the_cluster_rebuilds_itself(shared, make_site, ar
         assert base.search("article1x").hits
 
 
+def test_results_that_lack_a_shard_are_not_passed_off_as_whole(cluster):
+    client, index = client_for(cluster), f"jiehuo-{token_hex(4)}"
+    nodes = client.call("GET", "_cluster/health/jiehuo-none-*")["number_of_data_nodes"]
+    one_too_many = {"number_of_shards": nodes + 1, "routing.allocation.total_shards_per_node": 1}
+    client.call("PUT", f"{index}?wait_for_active_shards=0", {"settings": one_too_many})
+    try:
+        client.call("GET", f"_cluster/health/{index}?wait_for_active_shards=1", seconds=60)
+        for path in ("_search", "_count"):
+            with pytest.raises(EngineUnavailable, match="shards did not reply"):
+                client.call("POST", f"{index}/{path}")
+        with pytest.raises(EngineUnavailable, match="shards did not reply"):
+            client.search_all(index, [{"size": 0}])
+    finally:
+        client.call("DELETE", index)
+
+
 def test_tls_and_credentials(make_site, relay, tmp_path):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
