@@ -13,6 +13,10 @@ _MAX_TERM = 60
 _MAX_GROUP = 50
 
 
+class Unusable(KnowledgeBaseError):
+    """These can't be synonyms, or words of the dictionary."""
+
+
 def synonym_groups(connection: Connection) -> list[list[str]]:
     return list(connection.scalars(select(synonyms.c.terms).order_by(synonyms.c.id)))
 
@@ -20,7 +24,7 @@ def synonym_groups(connection: Connection) -> list[list[str]]:
 def add_synonyms(connection: Connection, terms: Sequence[str]) -> None:
     distinct = {key_of(term): term.strip() for term in terms}
     if "" in distinct or not 2 <= len(distinct) <= _MAX_GROUP or max(map(len, distinct.values())) > _MAX_TERM:
-        raise KnowledgeBaseError(
+        raise Unusable(
             f"give 2 to {_MAX_GROUP} different terms of up to {_MAX_TERM} characters; "
             "script, letter case and English endings match already"
         )
@@ -43,7 +47,7 @@ def dictionary_words(connection: Connection) -> list[str]:
 def add_words(connection: Connection, words: Sequence[str]) -> None:
     for word in words:
         if not 2 <= len(word) <= 20 or not all(map(is_han, fold(word))):
-            raise KnowledgeBaseError(f"{word!r} is not 2 to 20 Chinese characters; Latin words need no dictionary")
+            raise Unusable(f"{word!r} is not 2 to 20 Chinese characters; Latin words need no dictionary")
     for word in set(map(fold, words)) - set(dictionary_words(connection)):
         connection.execute(insert(dictionary).values(word=word))
 

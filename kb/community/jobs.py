@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -94,7 +94,7 @@ def change_dictionary(base: KnowledgeBase, actor: User, add: list[str], remove: 
         site_words.remove_words(connection, remove)
         try:
             site_words.add_words(connection, add)
-        except KnowledgeBaseError:
+        except site_words.Unusable:
             raise Invalid("A dictionary word has 2 to 20 Chinese characters.") from None
         audit.record(connection, actor, "dictionary", " ".join([*(f"+{w}" for w in add), *(f"-{w}" for w in remove)]))
         waiting = select(jobs.c.id).where(jobs.c.kind == "reindex", jobs.c.state == "queued")
@@ -155,7 +155,8 @@ def _heartbeat(base: KnowledgeBase, claimed: Job) -> Iterator[None]:
 
     def beat() -> None:
         while not finished.wait(1):
-            _set(base, claimed.id, heartbeat=now(), percent=claimed.percent)
+            with suppress(KnowledgeBaseError):  # the database may be back for the next beat
+                _set(base, claimed.id, heartbeat=now(), percent=claimed.percent)
 
     thread = Thread(target=beat, daemon=True)
     thread.start()

@@ -4,7 +4,7 @@ from kb.base import KnowledgeBase
 from kb.community import audit
 from kb.community.people import User, require
 from kb.community.refusals import Invalid, one_line
-from kb.errors import KnowledgeBaseError
+from kb.site_words import Unusable
 
 
 def add_synonyms(base: KnowledgeBase, actor: User, terms: list[str]) -> None:
@@ -12,7 +12,7 @@ def add_synonyms(base: KnowledgeBase, actor: User, terms: list[str]) -> None:
     terms = [term for term in map(one_line, terms) if term]
     try:
         base.add_synonyms(terms)
-    except KnowledgeBaseError:
+    except Unusable:
         raise Invalid("Give 2 to 50 different terms. Script and letter case match already.") from None
     with base.database.write() as connection:
         audit.record(connection, actor, "synonyms", f"+ {' = '.join(terms)}")
