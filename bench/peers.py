@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import takewhile
 from pathlib import Path
 from statistics import mean, quantiles
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ from corpus.preparing import prepare
 from corpus.reading import read_path
 from kb.evaluation import Question, holds, read_questions
 
+WARM_UP_SECONDS = 60  # at most
 COLUMNS = {"import s": ".1f", "p50 ms": ".1f", "p95 ms": ".1f", "memory MB": ".0f", "disk MB": ".0f", "MRR@10": ".3f"}
 
 
@@ -68,7 +70,8 @@ def speed(kind: type[Contender], corpus: Path, questions: list[Question], warm_u
         contender.load(corpus, passages)
         imported = time.perf_counter() - started
         contender.serve()
-        for query in others:
+        deadline = time.perf_counter() + WARM_UP_SECONDS
+        for query in takewhile(lambda _: time.perf_counter() < deadline, others):
             contender.search(query)
         times = []
         for query in dict.fromkeys(question.query for question in questions):

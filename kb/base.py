@@ -1,9 +1,13 @@
-"""The one object that the command line, the site and Python programs use."""
+"""The one object that the command line, the site and Python programs use.
+
+Searching and importing load their modules on first use, so that neither waits for the other's.
+"""
 
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -11,20 +15,21 @@ from typing import TYPE_CHECKING, Self
 from sqlalchemy import select
 
 from corpus.model import Visibility
-from kb import answering, browsing, removing, searching, site_words, suggesting, viewing
+from kb import browsing, removing, site_words, viewing
 from kb.addresses import document_is_visible
 from kb.database import Database
 from kb.errors import KnowledgeBaseError, TooLarge, Unavailable
+from kb.faceting import Filters
 from kb.indexing import Index
 from kb.issues.service import Issues
 from kb.records import Record, records
 from kb.settings import Settings
 from kb.tables import documents
-from kb.understanding import Filters, Found, Understanding
 from kb.views import FACETS, DocumentView, Listing, Results, Stats, Suggestion, Summary
 
 if TYPE_CHECKING:
     from kb.importing.report import ImportReport
+    from kb.understanding import Found, Understanding
 
 MAX_LIMIT = 100
 MAX_DEPTH = 1000
@@ -38,10 +43,15 @@ class KnowledgeBase:
         self.settings = Settings.load(home, engine)
         self.database = Database(self.settings)
         self.index = Index(self.settings, self.database)
-        self.understanding = Understanding(self.settings, self.database, self.index)
         self.issues = Issues(self.settings, self.database, self.index)
         self._is_current = False
         self._closed = threading.Event()
+
+    @cached_property
+    def understanding(self) -> "Understanding":
+        from kb.understanding import Understanding
+
+        return Understanding(self.settings, self.database, self.index)
 
     def __enter__(self) -> Self:
         return self
@@ -149,6 +159,8 @@ class KnowledgeBase:
         staff: bool = False,
         explain: bool = False,
     ) -> Results:
+        from kb import searching
+
         found = self._find(query, filters, limit, offset, staff)
         with self.database.read() as connection:
             return searching.results(connection, found, slice(offset, offset + limit), staff, explain)
@@ -164,13 +176,15 @@ class KnowledgeBase:
         staff: bool = False,
     ) -> Results:
         """As `search`, with an answer if the best hit is likely to be one. `version` is the asker's own."""
+        from kb import answering, searching
+
         found = self._find(query, filters, limit, offset, staff)
         with self.database.read() as connection:
             results = searching.results(connection, found, slice(offset, offset + limit), staff)
             results.answer = answering.answer(connection, found, query, version, staff)
         return results
 
-    def _find(self, query: str, filters: Filters | None, limit: int, offset: int, staff: bool) -> Found:
+    def _find(self, query: str, filters: Filters | None, limit: int, offset: int, staff: bool) -> "Found":
         if not (1 <= limit <= MAX_LIMIT and 0 <= offset <= MAX_DEPTH - limit):
             raise TooLarge(f"limit must be 1 to {MAX_LIMIT}, and only the first {MAX_DEPTH} hits can be listed")
         if unknown := set(filters or ()) - set(FACETS):
@@ -179,11 +193,15 @@ class KnowledgeBase:
         return self.understanding.find(query, filters or {}, offset + limit, staff)
 
     def suggest(self, typed: str, *, staff: bool = False) -> list[Suggestion]:
+        from kb import suggesting
+
         self._ready()
         with self.database.read() as connection:
             return self.index.guarded(lambda: suggesting.suggestions(connection, self.understanding, typed, staff))
 
     def related(self, address: str, *, staff: bool = False) -> list[Summary]:
+        from kb import suggesting
+
         self._ready()
         with self.database.read() as connection, suppress(Unavailable):  # a page can do without them
             return suggesting.related(connection, self.understanding, address, staff)

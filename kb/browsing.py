@@ -11,12 +11,11 @@ from indexer.entries import label
 from kb.addresses import document_is_visible, of_visible_document, reply_is_visible, url_of
 from kb.conditions import not_among
 from kb.database import Row
-from kb.faceting import by_facet, is_one_of
+from kb.faceting import Filters, by_facet, is_one_of, labels_for
 from kb.passage_rows import visible_passages
 from kb.storing import UNDATED
 from kb.tables import IS_RESTRICTED, IS_THREAD, documents, facets, passages, replies
 from kb.tallies import tally
-from kb.understanding import Filters, labels_for
 from kb.views import FACETS, Listing, Stats, Summary
 
 MANY = 1500  # matches, past which walking the sort order beats collecting and sorting them all

@@ -1,7 +1,7 @@
 """From a question to ranked candidates, with this site's index, dictionary and synonyms."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,54 +9,27 @@ from indexer import syntax
 from indexer.concepts import Conceiver
 from indexer.engines import prefetch
 from indexer.engines.protocol import Labels
-from indexer.entries import PUBLIC, label
+from indexer.entries import PUBLIC
 from indexer.planning import Plan, make_plan
 from indexer.ranking import Ranking, rank
 from indexer.vocabulary import Vocabulary
 from kb.database import Database
 from kb.errors import TooLarge
+from kb.faceting import Filters, labels_for
 from kb.indexing import Index
 from kb.meaning import Meaning
 from kb.settings import Settings
 from kb.site_words import synonym_groups
 
-Filters = Mapping[str, Sequence[str]]
-
 MAX_QUERY_BYTES = 64 * 1024
 _MAX_CLAUSES = 50  # phrases, exclusions and filters
 _SYNONYMS_KEPT = 1.0  # seconds before another process's edits are looked for
-
-_KIND_NAMES = {
-    "release_note": "release releases release_notes 发布说明 發布說明 版本說明",
-    "known_issue": "issue issues bug 已知问题 已知問題",
-    "thread": "question discussion 讨论 討論 帖子",
-    "article": "文章",
-    "encyclopedia": "wiki 百科",
-    "faq": "常见问题 常見問題",
-}
-_KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
 
 
 @dataclass(slots=True)
 class Found:
     plan: Plan
     ranking: Ranking
-
-
-def labels_for(*filters: Filters) -> list[list[str]]:
-    """Several values of one facet are alternatives, except that every tag must be there."""
-    groups: list[list[str]] = []
-    for facet, values in (item for one in filters for item in one.items()):
-        values = [values] if isinstance(values, str) else values
-        if facet == "kind":
-            values = [_KINDS.get(name, name) for name in (value.lower().replace("-", "_") for value in values)]
-        labels = [
-            label(facet, value.lstrip("vV").rstrip(".xX*") if facet == "version" else value)
-            for value in values
-            if value
-        ]
-        groups += [[one] for one in labels] if facet == "tag" else [labels] * bool(labels)
-    return groups
 
 
 class Understanding:

@@ -35,9 +35,10 @@ _SCHEMA = _schema()
 
 def _create(folder: Path) -> None:
     tantivy.Index(_SCHEMA, str(folder))
-    # A search unpacks a whole block for each candidate. The binding has no option for their size.
+    # A search unpacks a whole block for each candidate. Small ones are not worth handing to another thread.
+    # The binding has an option for neither.
     manifest = orjson.loads((folder / "meta.json").read_bytes())
-    manifest["index_settings"]["docstore_blocksize"] = 2048
+    manifest["index_settings"] |= {"docstore_blocksize": 2048, "docstore_compress_dedicated_thread": False}
     (folder / "meta.json").write_bytes(orjson.dumps(manifest))
 
 

@@ -13,13 +13,12 @@ from kb.addresses import document_is_visible, url_of
 from kb.conditions import among
 from kb.database import Row
 from kb.errors import NotFound
-from kb.faceting import by_facet, is_one_of
+from kb.faceting import Filters, by_facet, is_one_of, labels_for
 from kb.issues.drawing import View
 from kb.issues.tables import issue_labels, issues, mentions, proposals
 from kb.issues.views import FIELDS, ISSUE_FACETS, Branch, Issue, IssueListing, Mention, Proposal, Release
 from kb.tables import documents, facets, passages
 from kb.tallies import tally
-from kb.understanding import Filters, labels_for
 from kb.views import YourVersion
 
 # At the end of a link's path only: a site's host or prefix may be kb-1 too.

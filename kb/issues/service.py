@@ -7,12 +7,12 @@ from sqlalchemy import Connection
 
 from kb.database import Database
 from kb.errors import KnowledgeBaseError
+from kb.faceting import Filters
 from kb.indexing import Index
-from kb.issues import editing, exporting, linking, reading, replying, upgrading
+from kb.issues import editing, exporting, linking, reading, upgrading
 from kb.issues.editing import Fields
 from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Link, Proposal, ReadyReply, UpgradeReport
 from kb.settings import Settings
-from kb.understanding import Filters
 from kb.views import Hit, Language, YourVersion
 
 
@@ -70,6 +70,8 @@ class Issues:
             return upgrading.report(connection, product, start, end, staff)
 
     def reply(self, target: str, language: Language, version: str | None = None) -> ReadyReply:
+        from kb.issues import replying  # loads ranking, which other work can do without
+
         with self._database.read() as connection:
             return replying.ready_reply(connection, target, language, version, self._site)
 
