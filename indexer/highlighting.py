@@ -8,7 +8,7 @@ from itertools import accumulate, chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from indexer.analysis import following_run, is_han, run_terms, runs_at, stem
+from indexer.analysis import following_run, is_han, joined, run_terms, runs_at, stem
 from indexer.concepts import Concept, Form
 from indexer.folding import fold
 
@@ -71,7 +71,7 @@ class Highlighter:
                     yield start, stop, wanted
             terms = dict.fromkeys(run_terms(written), end)
             if after := following_run(run):
-                terms[stem(written + after[0])] = after.end()
+                terms[joined((written, after[0]))] = after.end()
             for term in terms.keys() & self._latin:
                 yield from ((start, terms[term], wanted) for wanted in self._latin[term] if wanted[1].key == term)
 

@@ -85,8 +85,10 @@ def threads(unanswered: bool) -> list[Any]:
 
 
 def listing(connection: Connection, filters: Filters, limit: int, offset: int, staff: bool) -> Listing:
-    key, conditions = ("facets", str(labels_for(filters)), staff), matching(filters, staff, False, facets.c.document_id)
-    counts = tally(connection, key, lambda connection: by_facet(label_counts(connection, *conditions), FACETS))
+    def count(connection: Connection) -> dict[str, dict[str, int]]:
+        return by_facet(label_counts(connection, *matching(filters, staff, document_id=facets.c.document_id)), FACETS)
+
+    counts = tally(connection, ("facets", str(labels_for(filters)), staff), count)
     total = sum(counts["kind"].values())
     newest = select(documents.c.id).where(*matching(filters, staff, total > MANY))
     newest = newest.order_by(documents.c.active.desc(), documents.c.id.desc()).limit(limit).offset(offset)

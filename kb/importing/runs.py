@@ -1,6 +1,5 @@
 """The history of imports, and undoing one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -74,15 +73,15 @@ def undo(database: Database, run: int) -> None:
     while _restore_some(database, run):
         pass
     added = select(documents.c.id).where(documents.c.run_id == run, documents.c.withdrawn.is_(None))
-    ids: Sequence[int] = [0]
+    last = 0
     while True:
         with database.write() as connection:
-            if not (
-                ids := connection.scalars(added.where(documents.c.id > ids[-1]).order_by("id").limit(_BATCH)).all()
-            ):
+            ids = connection.scalars(added.where(documents.c.id > last).order_by("id").limit(_BATCH)).all()
+            if not ids:
                 connection.execute(update(import_runs).where(import_runs.c.id == run).values(state="undone"))
                 return
             changes.withdraw(connection, ids, "its import was undone", None)
+        last = ids[-1]
 
 
 def _check_can_undo(connection: Connection, run: int) -> None:
