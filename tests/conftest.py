@@ -81,3 +81,12 @@ def load(base, tmp_path):
         return base.import_paths([path], **options)
 
     return load
+
+
+@pytest.fixture
+def real_model():
+    """The name of an embedding model. It is 470 MB, so only .ci/run downloads it."""
+    from huggingface_hub import try_to_load_from_cache
+
+    name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    return name if try_to_load_from_cache(name, "model.safetensors") else pytest.skip(f"needs the model {name}")

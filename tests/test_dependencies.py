@@ -51,7 +51,7 @@ def test_each_dependency_is_pinned_to_a_version_that_is_allowed():
     lines = [line for line in (ROOT / "constraints.txt").read_text("utf-8").splitlines() if not line.startswith("#")]
     assert [line for line in lines if not re.fullmatch(r"[\w.-]+==[\w.]+", line)] == []
     pins = {canonicalize_name(name): version for name, version in (line.split("==") for line in lines)}
-    wanted = declared(EXTRAS.keys() - {"semantic"})
+    wanted = declared(EXTRAS)
     assert [name for name, allowed in wanted.items() if name not in pins or pins[name] not in allowed] == []
 
 
