@@ -22,6 +22,7 @@ test-servers: .venv/installed-dev  ## The engine contract and the store, on real
 	$(BIN)/pytest -n 2 --servers $(SERVER_TESTS)
 
 SERVER_TESTS := tests/indexer/engines/test_engines.py tests/kb/operations tests/kb/issues/test_records.py tests/kb/db/test_storage.py \
+	tests/kb/search/embeddings/test_nearness.py::test_another_processs_changes_are_followed \
 	tests/kb/issues/test_copies.py::test_staffs_own_words_stay_around_what_they_pasted
 
 # A new environment is used, so that nothing installed by hand is recorded. Run .ci/run before committing the result.

@@ -3,7 +3,6 @@
 import os
 import re
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -17,8 +16,7 @@ from kb.errors import KnowledgeBaseError
 DEMO_MARK = "DEMO"
 # Each of these is the text of the variable of the same name, such as KB_MAIL_FROM.
 _PLAIN = (
-    "embedding_model embedding_url embedding_key log_level smtp_url mail_from "
-    "oidc_issuer oidc_client_id oidc_client_secret oidc_name"
+    "embedding_model log_level smtp_url mail_from oidc_issuer oidc_client_id oidc_client_secret oidc_name"
 ).split()
 
 
@@ -35,6 +33,7 @@ class Settings:
     embedding_model: str | None
     embedding_url: str | None
     embedding_key: str | None = field(repr=False)
+    embedding_batch: int  # texts in one request
     # Only the server uses these, so it checks them itself, and a mistake in one stops no other command.
     log_level: str | None
     smtp_url: str | None = field(repr=False)
@@ -77,6 +76,9 @@ class Settings:
             base_url=_base_url(),
             trusted_proxies=_trusted_proxies(),
             demo=demo,
+            embedding_url=_embedding_url(),
+            embedding_key=os.environ.get("KB_EMBEDDING_KEY", "").strip() or None,  # A file's line ending may follow it.
+            embedding_batch=_embedding_batch(),
             **{name: os.environ.get(f"KB_{name.upper()}") or None for name in _PLAIN},
         )
 
@@ -88,13 +90,25 @@ def _base_url() -> str | None:
     return url or None
 
 
+def _embedding_url() -> str | None:
+    url = os.environ.get("KB_EMBEDDING_URL")
+    if url and not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?(/\S*)?", url):
+        raise KnowledgeBaseError("KB_EMBEDDING_URL must look like http://localhost:8080/v1")
+    return url or None
+
+
+def _embedding_batch() -> int:
+    size = os.environ.get("KB_EMBEDDING_BATCH") or "32"
+    if not size.isdecimal() or not 1 <= int(size) <= 256:
+        raise KnowledgeBaseError("KB_EMBEDDING_BATCH must be a number from 1 to 256")
+    return int(size)
+
+
 def _opensearch() -> Cluster | None:
     if not (url := os.environ.get("KB_OPENSEARCH_URL")):
         return None
     if not (parts := re.fullmatch(r"(https?://)(?:([^:@/]*):?([^/]*)@)?([^\s@?#]+)", url)):
         raise KnowledgeBaseError("KB_OPENSEARCH_URL must look like https://search:9200")
-    if not find_spec("urllib3"):
-        raise KnowledgeBaseError("KB_OPENSEARCH_URL needs an extra: pip install 'jiehuo[opensearch]'")
     return Cluster(
         parts[1] + parts[4],  # without credentials, since error messages show it
         os.environ.get("KB_OPENSEARCH_USER") or unquote(parts[2] or "") or None,

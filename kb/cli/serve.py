@@ -57,13 +57,14 @@ def reindex(as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--afresh", is_flag=True, help="Delete the stored vectors first, if another model now has the same name.")
 @json_option
-def embed(as_json: bool) -> None:
+def embed(afresh: bool, as_json: bool) -> None:
     """Compute the vectors that KB_EMBEDDING_MODEL needs now, rather than in the server's background."""
     if not (embeddings := open_base().retriever.embeddings):
         raise click.ClickException("set KB_EMBEDDING_MODEL to a model's name or folder first")
     with progress_bar("Embedding") as show:
-        count = embeddings.embed_all(show)
+        count = embeddings.embed_all(show, afresh=afresh)
     show_result(as_json, {"vectors": count}, f"{counted(count, 'vector')} ready.")
 
 

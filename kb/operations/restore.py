@@ -15,6 +15,7 @@ from kb.index.locations import POINTER
 from kb.index.manager import Index
 from kb.operations import backup, database_copy, sites, upgrade
 from kb.scratch import scratch_folder
+from kb.search.embeddings import matrix
 from kb.settings import Settings
 
 
@@ -67,6 +68,7 @@ def _install(settings: Settings, file: Path, force: bool) -> str | None:
                 site_values.put(connection, "id", index.site_id())
                 connection.execute(delete(site).where(site.c.name == POINTER))
                 connection.execute(delete(index_queue))
+                matrix.discard(connection)
             with index.replacing_content():
                 database_copy.replace(target, source)
     return str(replaced) if replaced else None

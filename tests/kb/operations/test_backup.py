@@ -41,7 +41,8 @@ def contents(site):
     with site.open() as base, base.database.read() as connection:
         tables = database_copy.tables_of(connection)
         rows = {name: sorted(map(repr, connection.execute(select(table)))) for name, table in tables.items()}
-    rows["site"] = [row for row in rows["site"] if not row.startswith(("('id'", "('index'", "('origin'"))]
+    renewed = ("('id'", "('index'", "('origin'", "('vectors stamp'")
+    rows["site"] = [row for row in rows["site"] if not row.startswith(renewed)]
     return rows | {"index_queue": []}
 
 
