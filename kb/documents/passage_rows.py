@@ -49,6 +49,11 @@ def answer_of_thread(connection: Connection, document_id: int, staff: bool) -> R
     return connection.execute(endorsed.order_by(replies.c.accepted.desc(), score.desc(), passages.c.id)).first()
 
 
+def html_of_post(connection: Connection, passage: Row) -> str:
+    posts, post_id = (replies, passage.reply_id) if passage.reply_id else (documents, passage.document_id)
+    return connection.scalar(select(posts.c.html).where(posts.c.id == post_id)) or ""
+
+
 def section_of(row: Row) -> str:
     return row.section.replace("\n", SECTION_JOINER)
 

@@ -30,6 +30,13 @@ def shared_pieces(text: str, source: str) -> list[str]:
     return sorted(piece for piece in pieces_of(text) if piece in source)
 
 
+def shared_short_clauses(text: str, source: str) -> list[str]:
+    """Returns, as pieces, the shared clauses that are too short to have any. Use it on a text that is all copied."""
+    clauses = (_words(clause) for clause in _CLAUSE_END.split(text) if "```" not in clause)
+    short = {"".join(words) for words in clauses if not any(_pieces(words))}
+    return sorted(piece for piece in short if not piece.isdigit() and piece and piece in source)
+
+
 def missing_from(source: str, pieces: Iterable[str]) -> set[str]:
     return {piece for piece in pieces if piece not in source}
 
@@ -37,7 +44,13 @@ def missing_from(source: str, pieces: Iterable[str]) -> set[str]:
 def without(text: str, pieces: Collection[str]) -> str:
     """Each clause that holds one of the pieces becomes a gap. The rest may be the writer's own words, and stays."""
     parts = _CLAUSE_END.split(text) if pieces else [text]
-    kept = "".join(GAP if any(piece in pieces for piece in _pieces(_words(part))) else part for part in parts)
+    for n, part in enumerate(parts):
+        words = _words(part)
+        if any(piece in pieces for piece in ("".join(words), *_pieces(words))):
+            # A line keeps its indentation and quotation marks, or the code block around it would come apart.
+            starts_a_line = n == 0 or parts[n - 1].endswith("\n")
+            parts[n] = (part.removesuffix(part.lstrip("> ")) if starts_a_line else "") + GAP
+    kept = "".join(parts)
     return text if kept == text else _GAPS.sub(GAP, kept)
 
 

@@ -4,24 +4,27 @@ Quotations never gain text, since that would let the author of the source write 
 """
 
 from collections.abc import Collection
+from urllib.parse import unquote
 
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from corpus.model import Reply
+from corpus.text.markup import body_of, text_of
 from kb.db.conditions import among
 from kb.db.database import Row
 from kb.db.tables.community import revisions
 from kb.db.tables.content import documents, passages, replies
 from kb.db.tables.issues import issues, quotations
 from kb.documents import store
-from kb.documents.passage_rows import visible_passages
+from kb.documents.passage_rows import html_of_post, visible_passages
 from kb.issues.derived import copied_text
 from kb.issues.views import PROSE_FIELDS
 
 
 def add(connection: Connection, reply_id: int, body: str, address: str, issue_id: int | None) -> None:
     source = _PublicText(connection).of(address, issue_id, reply_id)
-    values = {"address": address, "issue_id": issue_id, "pieces": copied_text.shared_pieces(body, source)}
+    pieces = copied_text.shared_pieces(body, source) + copied_text.shared_short_clauses(body, source)
+    values = {"address": address, "issue_id": issue_id, "pieces": pieces}
     connection.execute(insert(quotations).values(reply_id=reply_id, **values))
 
 
@@ -62,15 +65,24 @@ class _PublicText:
         if address not in self._documents:
             query = visible_passages(False).add_columns(quotations.c.reply_id.label("quotation"))
             query = query.outerjoin(quotations, quotations.c.reply_id == passages.c.reply_id)
-            rows = self._connection.execute(query.where(documents.c.address == address))
+            rows = self._connection.execute(query.where(documents.c.address == address)).all()
+            posts = {row.reply_id: row for row in rows}.values()
             self._documents[address] = [
-                (row.quotation or 0, copied_text.normalised(row.title, row.text)) for row in rows
+                *((row.quotation or 0, copied_text.normalised(row.title, row.text)) for row in rows),
+                *((row.quotation or 0, _post_text(self._connection, row)) for row in posts),
             ]
         if issue_id not in self._issues:
             row = self._connection.execute(select(*issues.c["public_view", "obsolete"]).filter_by(id=issue_id)).first()
             self._issues[issue_id] = _issue_text(row) if row and row.public_view else ""
         texts = (text for quotation, text in self._documents[address] if quotation < before_reply)
         return "\n".join([self._issues[issue_id], *texts])
+
+
+def _post_text(connection: Connection, passage: Row) -> str:
+    """An entry also copies what is in no passage: headings, labels, the addresses of links and the names of images."""
+    body = body_of(html_of_post(connection, passage))
+    names = (node.attributes.get(name) for node in body.css("a, img") for name in ("href", "title", "src", "alt"))
+    return copied_text.normalised(text_of(body), *(form for name in names if name for form in {name, unquote(name)}))
 
 
 def _issue_text(row: Row) -> str:
