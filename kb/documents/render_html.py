@@ -6,9 +6,11 @@ from functools import lru_cache
 from html import escape, unescape
 from urllib.parse import unquote, urljoin, urlsplit
 
+from selectolax.lexbor import LexborNode
 from sqlalchemy import Connection, select
 
 from corpus.text.anchors import heading_anchor
+from indexer.text.chinese_script import in_script
 from kb.db.database import Row
 from kb.db.tables.content import attachments, documents
 from kb.documents.addresses import address_of, document_is_visible, url_of
@@ -21,6 +23,8 @@ _UPLOAD = re.compile(r"/uploads/[0-9a-f]{32}")
 _ON_THIS_SITE = re.compile(rf"{_UPLOAD.pattern}|/d/[a-z2-7]{{12}}(?:#.*)?")
 _MAX_COLOURED = 20_000  # characters
 _MAX_LINKS = 2000
+_LITERAL = {"pre", "code", "kbd", "textarea", "script"}
+_converted = lru_cache(4096)(in_script)
 
 
 def render_posts(connection: Connection, row: Row, posts: list[str], staff: bool) -> list[str]:
@@ -39,6 +43,17 @@ def render_posts(connection: Connection, row: Row, posts: list[str], staff: bool
 def render_local(html: str) -> str:
     """Render a comment or a preview, which has no attachments and no relative links to imported documents."""
     return _rendered(html, {}, {}, set())
+
+
+def convert_within(element: LexborNode, script: str) -> None:
+    """Put an element's text in a Chinese script. Code and editable text stay as written."""
+    pending = [element]
+    while pending:
+        node = pending.pop()
+        if node.tag == "-text" and not (text := node.text_content or "").isascii():
+            node.replace_with(_converted(text, script))
+        elif node.tag not in _LITERAL:
+            pending.extend(node.iter(include_text=True))
 
 
 def _rendered(html: str, targets: dict[str, str], files: dict[str, str], restricted: set[str]) -> str:
@@ -112,7 +127,7 @@ def _coloured(block: re.Match[str]) -> str:
         if 'class="' in attributes
         else f'{attributes} class="highlight"'
     )
-    return f"<pre{marked}><code>{_highlight(language.lower(), code)}</code>"
+    return f'<pre{marked}><code class="language-{language}">{_highlight(language.lower(), code)}</code>'
 
 
 @lru_cache(2048)

@@ -1,18 +1,15 @@
 """Show content in the reader's own Chinese script, if they ask for it. Code and editable text stay as written."""
 
 from datetime import timedelta
-from functools import lru_cache
 
 from flask import Flask, Response, request
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
-from indexer.text.chinese_script import in_script
+from kb.documents.render_html import convert_within
 
 PARAMETER = COOKIE = "script"
 AS_WRITTEN = "original"
 _SCRIPTS = ("zh-Hans", "zh-Hant")
-_LITERAL = {"pre", "code", "kbd", "textarea", "script"}
-_converted = lru_cache(4096)(in_script)
 
 
 def init_app(app: Flask) -> None:
@@ -44,16 +41,6 @@ def _convert_page(response: Response) -> Response:
         for element in page.css("main [lang]"):
             if element.attrs["lang"] != "en":
                 element.attrs["lang"] = script
-            _convert_within(element, script)
+            convert_within(element, script)
         response.set_data(page.html or "")
     return response
-
-
-def _convert_within(element: LexborNode, script: str) -> None:
-    pending = [element]
-    while pending:
-        node = pending.pop()
-        if node.tag == "-text" and not (text := node.text_content or "").isascii():
-            node.replace_with(_converted(text, script))
-        elif node.tag not in _LITERAL:
-            pending.extend(node.iter(include_text=True))
