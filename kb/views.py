@@ -62,6 +62,16 @@ class Correction:
 
 
 @dataclass(slots=True)
+class AnswerEntry:
+    """The whole unit that a quote comes from, such as an FAQ's question with its answer."""
+
+    text: str
+    markdown: str
+    html: str  # sanitised, and without ids
+    is_cut: bool  # blocks were left out for its length; "[…]" stands in their place
+
+
+@dataclass(slots=True)
 class Answer:
     text: str  # the verdict, in the question's language
     language: Language
@@ -81,6 +91,7 @@ class Answer:
     obsolete: str | None = None  # the reason, if staff marked its known issue as obsolete
     staff_only: bool = False  # visitors can't read the quote
     staff_fields: list[str] = field(default_factory=list)  # the fields of its issue that visitors don't see as given
+    entry: AnswerEntry | None = None  # None if the quote is all there is
 
 
 @dataclass(slots=True)

@@ -11,6 +11,7 @@ from indexer.text.analysis import sentence_spans
 _MAX_SENTENCES = 3
 _MID_SENTENCE = "，、,： "
 _HEADING_ANSWERED = 0.6  # A heading asks the user's question if it has this share of what the passage matches.
+_BEYOND = 0.1  # A passage with less than this share of the question adds nothing to its headings.
 
 
 def best_span(plan: Plan, hit: Ranked, text: str, limit: int) -> Span:
@@ -18,13 +19,32 @@ def best_span(plan: Plan, hit: Ranked, text: str, limit: int) -> Span:
     if len(text) <= limit:
         return 0, len(text)
     spans = sentence_spans(text)
+    return _widened(text, spans, *_best_sentences(plan, hit, spans, limit), limit)
+
+
+def matching_span(plan: Plan, hit: Ranked, text: str, limit: int) -> Span:
+    """The few sentences that fit the question best, without their neighbours."""
+    spans = sentence_spans(text)
+    first, last = _best_sentences(plan, hit, spans, limit)
+    return spans[first][0], spans[last][1]
+
+
+def matches_by_heading(plan: Plan, hit: Ranked) -> bool:
+    """Whether the question names the hit's heading, and nothing that singles this passage out under it."""
+    weights = np.array([concept.weight for concept in plan.concepts])
+    heading, above = hit.strength[HEADING], hit.strength[:BODY].max(0)
+    beyond = np.maximum(hit.strength.max(0) - above, 0)
+    return bool(heading @ weights > _HEADING_ANSWERED * weights.sum() and beyond @ weights < _BEYOND * weights.sum())
+
+
+def _best_sentences(plan: Plan, hit: Ranked, spans: list[Span], limit: int) -> tuple[int, int]:
     strength = hit.strength
     if len(spans) > len(strength) - BODY:  # The text was edited after it was indexed.
-        return 0, limit
+        return 0, 0
     weights = np.array([concept.weight for concept in plan.concepts])
     heading, body = strength[HEADING], strength[BODY : BODY + len(spans)]
     if hit.signal("question heading") > _HEADING_ANSWERED * hit.signal("coverage"):
-        return _widened(text, spans, 0, 0, limit)
+        return 0, 0
     # A concept counts for less if the heading or many sentences have it, since it then points to no one sentence.
     distinctive = weights * (1 - 0.6 * heading) / np.sqrt(np.maximum(body.sum(0), 1))
     own = body @ distinctive
@@ -35,7 +55,7 @@ def best_span(plan: Plan, hit: Ranked, text: str, limit: int) -> Span:
         for first, score in enumerate((together @ distinctive + strongest).tolist()):
             if score > best[0] + 1e-9 and spans[first + more][1] - spans[first][0] <= limit:
                 best = (score, first, first + more)
-    return _widened(text, spans, best[1], best[2], limit)
+    return best[1], best[2]
 
 
 def _widened(text: str, spans: list[Span], first: int, last: int, limit: int) -> Span:

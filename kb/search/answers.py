@@ -1,26 +1,29 @@
-"""Decide whether the best hit answers the question, and quote it."""
+"""Build the answer that a hit gives: its verdict, its quote and its whole entry."""
 
 import re
 
 from sqlalchemy import Connection
 
 from corpus.releases.fingerprints import without_trailer
-from corpus.text.blocks import Cell, cells_text
+from indexer.query.planner import Plan
 from indexer.rank import confidence
 from indexer.rank.highlighting import Highlighter
-from indexer.rank.quotes import best_span
-from indexer.text.analysis import sentence_spans
+from indexer.rank.quotes import matches_by_heading, matching_span
+from indexer.rank.ranking import Ranked
 from indexer.text.folding import fold, language_of
 from kb.db.database import Row
 from kb.documents import versions
 from kb.documents.addresses import url_of
 from kb.documents.passage_rows import answer_of_thread, by_ids, section_of, status_of
 from kb.issues import queries
+from kb.search.quoting import entries, wording
+from kb.search.quoting.extent import Extent
+from kb.search.quoting.prose_quotes import prose_quote
+from kb.search.quoting.row_quotes import row_quote
+from kb.search.quoting.sentences import MAX_QUOTE
 from kb.search.retrieval import Candidates
 from kb.search.verdicts import verdict
 from kb.views import Answer, Language
-
-MAX_QUOTE = 200
 
 _CAUSAL = re.compile(r"由于|因|导致|造成|引[起发]|使得|caus|due to|because|result(?:s|ed|ing)? (?:in|from)|lead", re.I)
 
@@ -29,19 +32,44 @@ def answer(connection: Connection, found: Candidates, question: str, version: st
     hits = found.ranking.hits
     if not confidence.is_confident(found.plan, hits):
         return None
-    best = connection.execute(by_ids(staff), {"ids": [hits[0].candidate.id]}).first()
-    if best is None or not (row := _answering_row(connection, found, best, staff)):
+    return answer_for(connection, found.plan, hits[0], language_of(question), version, staff)
+
+
+def answer_for(
+    connection: Connection, plan: Plan, hit: Ranked, language: Language, version: str | None, staff: bool
+) -> Answer | None:
+    """Returns None if the reader may not see the hit, or if it is a question that nobody has answered."""
+    own = connection.execute(by_ids(staff), {"ids": [hit.candidate.id]}).first()
+    if own is None or not (row := _answering_row(connection, hit, own, staff)):
         return None
-    highlighter = Highlighter(found.plan.concepts)
-    if row.cells and any(name for name, _ in row.cells) and not row.issue_id:
-        quote = _cells_quote([(name, value) for name, value in row.cells], highlighter)
-    elif row.id == best.id:
-        quote = _quote(row, *best_span(found.plan, hits[0], row.text, MAX_QUOTE))
-    else:
-        quote = opening_quote(row)
-    result = compose(connection, row, quote, language_of(question), version or found.plan.request.version, staff)
-    result.highlights = highlighter.spans(quote)
+    highlighter = Highlighter(plan.concepts)
+    result = compose(connection, row, _short_item(row), language, version or plan.request.version, staff)
+    if not result.quote:
+        extent, result.quote = _quoted(connection, row, plan, hit if row.id == own.id else None, highlighter)
+        result.url = url_of(row.address, extent.anchor or row.anchor)
+        if entries.says_more(extent, result.quote, row.section):
+            result.entry = entries.finished(connection, row, extent, staff)
+    result.highlights = highlighter.spans(result.quote)
     return result
+
+
+def _short_item(row: Row) -> str:
+    """The text of a release-note item that is complete in one quote, as most are. Their HTML need not be read."""
+    text = without_trailer(row.text) if row.item_class else ""
+    return text if len(text) <= MAX_QUOTE and "\n" not in text and not wording.leads_in(text) else ""
+
+
+def _quoted(
+    connection: Connection, row: Row, plan: Plan, hit: Ranked | None, highlighter: Highlighter
+) -> tuple[Extent, str]:
+    """`hit` is None if the question matched another post than this one, which answers it."""
+    matched = row.text[slice(*matching_span(plan, hit, row.text, MAX_QUOTE))] if hit else ""
+    # A section is written to be read from its start, whichever of its passages happened to rank first.
+    heading = row.section.rpartition("\n")[2] if hit and not row.item_class and matches_by_heading(plan, hit) else ""
+    extent = entries.load(connection, row, matched, heading=heading)
+    if extent.cells:
+        return extent, row_quote(extent.cells, highlighter)
+    return extent, prose_quote(extent, matched, heading, highlighter)
 
 
 def compose(
@@ -80,39 +108,16 @@ def compose(
     return result
 
 
-def _answering_row(connection: Connection, found: Candidates, best: Row, staff: bool) -> Row | None:
+def _answering_row(connection: Connection, hit: Ranked, best: Row, staff: bool) -> Row | None:
     """A thread's opening post is the question; its answer is the accepted reply, or else the best one."""
     if best.kind != "thread" or best.accepted:
         return best
-    if best.reply_id and _says_more(found):
+    if best.reply_id and _says_more(hit):
         return best
     return answer_of_thread(connection, best.document_id, staff) or (best if best.issue_status else None)
 
 
-def _says_more(found: Candidates) -> bool:
-    """Whether the best hit matches by its own words, beyond the thread's title, which every reply shares."""
-    signals = found.ranking.hits[0].signals
+def _says_more(hit: Ranked) -> bool:
+    """Whether the hit matches by its own words, beyond the thread's title, which every reply shares."""
+    signals = hit.signals
     return signals["coverage"] > signals["in heading"] + 0.15
-
-
-def opening_quote(row: Row) -> str:
-    return _quote(row, 0, max((end for _, end in sentence_spans(row.text) if end <= MAX_QUOTE), default=MAX_QUOTE))
-
-
-def _quote(row: Row, start: int, end: int) -> str:
-    quote = row.text[start:end].strip()
-    return without_trailer(quote) if row.item_class else quote
-
-
-def _cells_quote(cells: list[Cell], highlighter: Highlighter) -> str:
-    """Quote a table row's first cell, and the cells that the question names by their column or their value."""
-    subject = {mark.concept for mark in highlighter.marks(cells[0][1])}
-    named = [{mark.concept for mark in highlighter.marks(f"{name}\n{value}")} - subject for name, value in cells]
-    # A word that many columns share, such as 支持, singles none out.
-    scores = [sum(1 / sum(concept in other for other in named) for concept in own) for own in named]
-    most, chosen = max(scores[1:], default=0), [0]
-    for n in sorted(range(1, len(cells)), key=lambda n: -scores[n]):
-        fits = len(chosen) == 1 or len(cells_text([cells[m] for m in (*chosen, n)])) <= MAX_QUOTE
-        if fits and scores[n] >= 0.6 * most:
-            chosen.append(n)
-    return cells_text([cells[n] for n in sorted(chosen)])[:MAX_QUOTE]

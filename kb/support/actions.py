@@ -51,7 +51,7 @@ def answer_with(context: Context, actor: User, address: str, target: str) -> wri
         reply = ready_replies.draft(connection, target, language, question.version)
         if reply.passage.document_id == question.id:
             raise Invalid("That answer comes from this very thread.")
-        body = "\n\n".join(reply.markdown())
+        body = reply.posted()
         posted = writing.add_answer(connection, actor, address, Content(body))
         quotations.add(connection, int(posted.id), body, reply.passage.address, reply.passage.issue_id)
     return posted

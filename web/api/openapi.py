@@ -31,6 +31,7 @@ FIELD_NOTES = {
     "Answer": {
         "text": "The verdict, in the question's language. It states only what the source states.",
         "quote": "The source's own words that answer, at most 200 characters.",
+        "entry": "The whole unit that the quote comes from; null if the quote is all there is.",
         "highlights": "Matched stretches of `quote`, as [start, end) in Unicode code points.",
         "fixed_in": "Every version that carries the fix.",
         "your_version": "Whether the version given as `version` has the fix; null if none was given.",
