@@ -11,13 +11,15 @@ from zlib import crc32
 import orjson
 
 from indexer.engines.protocol import Entry
-from indexer.lexicon import learned_synonyms
+from indexer.lexicon import components, learned_synonyms
 from indexer.text.analysis import Analysed, Analyser, sentence_spans
-from indexer.text.folding import fold
+from indexer.text.folding import fold, stored_fold
+from indexer.text.ticket_wording import is_form_heading
 
 Facets = tuple[tuple[str, str], ...]  # name, value
 
 PUBLIC = "public"
+ITEM, PROSE = "item", "prose"  # Every entry has one of these labels. An item is a line of a release note.
 _MAX_HINTS = 20
 
 _CREDIT = re.compile(r"(?<![\w@])@[A-Za-z][\w-]*")
@@ -48,6 +50,9 @@ class PassageText:
     public: bool
     facets: Facets
     group: str | None  # Passages with the same group repeat one item of release notes, and are shown as one hit.
+    version: str | None = None  # the release that an item belongs to
+    component: str | None = None  # as an item's heading names it
+    issue: int | None = None  # the known issue that it tells of
     hints: Sequence[str] = ()  # These other wordings find the passage, but are never shown.
 
 
@@ -64,18 +69,30 @@ class Candidate(NamedTuple):
     group: str | None
     section: int  # a checksum of its heading
     facets: str  # a line each: name, tab, value
+    version: str | None
+    components: list[str]  # the names of what an item of a release note is about
+    issue: int | None
     lengths: list[int]  # of each row, in words
     rows: bytes
 
 
 @lru_cache(4096)
 def label(facet: str, value: str) -> str:
-    return f"{facet}:{'_'.join(fold(value).lower().split())[:100]}"
+    return f"{facet}:{'_'.join(stored_fold(value).lower().split())[:100]}"
 
 
 def document_word(document: int) -> str:
     """Return a term that is added to all of a document's passages, and that no text can produce."""
     return f"#{document}"
+
+
+def passage_word(passage: int) -> str:
+    return f"%{passage}"
+
+
+def issue_word(issue: int) -> str:
+    """Return a term that is added to the items of release notes that tell of a known issue."""
+    return f"!{issue}"
 
 
 def indexed_text(text: str) -> str:
@@ -86,8 +103,11 @@ def indexed_text(text: str) -> str:
 @lru_cache(256)
 def _headings(product: str, headings: tuple[str, ...], analyser: Analyser) -> tuple[Analysed, Analysed, int, int]:
     """Return the rows for the context and the nearest heading, that heading's trait, and its checksum."""
-    context = [product] * (product not in headings[0]) + list(headings[:-1])
-    line, *_ = heading = analyser.analyse(folded := fold(headings[-1]))
+    # Under a heading such as "Steps to reproduce", it is the heading above that says what the passage is about.
+    telling = (n for n in range(len(headings) - 1, 0, -1) if not is_form_heading(fold(headings[n][:100])))
+    nearest = next(telling, 0)
+    context = [product] * (product not in headings[0]) + [*headings[:nearest], *headings[nearest + 1 :]]
+    line, *_ = heading = analyser.analyse(folded := fold(headings[nearest]))
     asks = Trait.UNDER_QUESTION.value if _ASKS.search(folded) else 0
     return analyser.analyse(fold(" / ".join(context))), heading, asks, crc32(line.encode())
 
@@ -110,9 +130,17 @@ def make_entry(passage: PassageText, analyser: Analyser) -> Entry:
     rows += [analyser.analyse(text[start:end]) for start, end in sentence_spans(passage.text)]
     rows += [analyser.analyse(fold(hint)) for hint in passage.hints[:_MAX_HINTS]]
     lines, words, atoms, chinese, lengths = zip(*rows, strict=True)
-    words += (document_word(passage.document), *(learned_synonyms.terms(text, analyser) if "(" in text else ()))
-    about = (passage.id, passage.document, passage.traits | asks, passage.group, checksum, facets, lengths)
-    payload = b"%s\n%s" % (orjson.dumps(about), "".join(lines).encode())
+    words += (document_word(passage.document), passage_word(passage.id))
+    words += tuple(learned_synonyms.terms(text, analyser)) if "(" in text else ()
+    names: list[str] = []
+    if passage.group:
+        names = [*components.names_in_heading(passage.component or "", product), *components.names_in_item(text)]
+        words += tuple(map(components.marker, {*names, *components.names_in_heading(product)}))
+        words += (issue_word(passage.issue),) if passage.issue else ()
+    labels = " ".join([labels, ITEM if passage.group else PROSE, *map(components.marker, names)])
+    about = (passage.id, passage.document, passage.traits | asks, passage.group, checksum, facets)
+    about_release = (passage.version, names, passage.issue)
+    payload = b"%s\n%s" % (orjson.dumps((*about, *about_release, lengths)), "".join(lines).encode())
     return Entry(passage.document, " ".join(words), " | ".join(atoms), " ".join(chinese), labels, payload)
 
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from indexer.text.versions import YourVersion
+
 Span = tuple[int, int]
 Language = Literal["en", "zh-Hans", "zh-Hant"]
 Status = Literal["fixed", "open", "limitation", "solved", "reference"]
-YourVersion = Literal["has_fix", "lacks_fix", "unknown"]
 
 FACETS = ("kind", "product", "version", "tag")
 MAX_LIMIT = 100  # hits on one page
@@ -62,6 +63,16 @@ class Correction:
 
 
 @dataclass(slots=True)
+class AnswerEntry:
+    """The whole unit that a quote comes from, such as an FAQ's question with its answer."""
+
+    text: str
+    markdown: str
+    html: str  # sanitised, and without ids
+    is_cut: bool  # blocks were left out for its length; "[…]" stands in their place
+
+
+@dataclass(slots=True)
 class Answer:
     text: str  # the verdict, in the question's language
     language: Language
@@ -81,6 +92,25 @@ class Answer:
     obsolete: str | None = None  # the reason, if staff marked its known issue as obsolete
     staff_only: bool = False  # visitors can't read the quote
     staff_fields: list[str] = field(default_factory=list)  # the fields of its issue that visitors don't see as given
+    entry: AnswerEntry | None = None  # None if the quote is all there is
+
+
+@dataclass(slots=True)
+class Cause(Answer):
+    """A passage that may be about the asker's problem. Nothing in it claims so."""
+
+    component: str | None = None
+    matches: list[str] = field(default_factory=list)  # in the question's language
+    differs: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Refinement:
+    """A question for the asker. Ask again with one of `choices` as the value of `parameter`."""
+
+    question: str
+    parameter: Literal["version", "component"]
+    choices: list[str]
 
 
 @dataclass(slots=True)
@@ -90,8 +120,13 @@ class Results:
     more: bool
     words: list[Word]
     corrections: list[Correction]
+    missing_phrases: list[str]  # quoted phrases that nothing has, so that their words were searched for instead
     facets: dict[str, dict[str, int]]  # facet → value → count among `total`
-    answer: Answer | None = None  # from `ask` only
+    # The rest comes from `ask` only.
+    answer: Answer | None = None
+    candidates: list[Cause] = field(default_factory=list)  # possible causes, when there is no answer
+    refinements: list[Refinement] = field(default_factory=list)  # what would tell those apart
+    version: str | None = None  # the asker's, as given or as read from the question
 
     def as_json(self) -> dict[str, Any]:
         """Returns the fields that the API and `--json` share. Serialise them with orjson, which knows dataclasses."""

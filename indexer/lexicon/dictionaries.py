@@ -36,6 +36,10 @@ def lexicon_files() -> list[Traversable]:
     return sorted((files("indexer") / "data" / "lexicon").iterdir(), key=lambda file: file.name)
 
 
+def symptom_lines() -> list[str]:
+    return (files("indexer") / "data" / "lexicon" / "symptoms.txt").read_text("utf-8").splitlines()
+
+
 def concepts(lines: list[str]) -> Iterator[tuple[list[str], list[str]]]:
     """Yield the keys of each lexicon line: its synonyms, and the related terms that follow "~"."""
     for line in lines:

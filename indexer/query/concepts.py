@@ -1,6 +1,5 @@
 """A *concept* is a thing that a question mentions. Its *variants* are its wordings in the index, as 内存 and RAM."""
 
-import math
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,17 +9,21 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from indexer.engines.protocol import Labels, Leaf, Phrase, Query, Searcher, Term
-from indexer.lexicon import learned_synonyms
+from indexer.lexicon import components, learned_synonyms, symptoms
+from indexer.lexicon.dictionaries import SYNONYM
+from indexer.lexicon.symptoms import Symptom
 from indexer.lexicon.vocabulary import WEAKEST, Vocabulary
 from indexer.query.segmentation import Piece, segment
+from indexer.query.site_facts import SiteFacts
 from indexer.text.analysis import Analyser, atoms_of, is_han, joined, name_parts, stem
 
 CORRECTED = 0.8  # The strength of a spelling correction.
 _MAX_ALTERNATIVES = 10
+_MAX_SYMPTOM_TERMS = 16
+_MOST_TYPOS = 2  # A spelling that more passages than this use is meant.
 _CUT_DIFFERENTLY = 0.6  # The strength of a word's characters in a row, where the segmenter saw other words.
 _PARTS_WORTH = 0.8  # Finding all of a concept's parts separately is worth this share of finding it whole.
-_CHARACTERS_WORTH = 0.4
-_INFORMATIVE_RARITY = 10.5  # about one word in 36,000 of everyday text
+_CHARACTERS_WORTH = 0.5
 _CODE = re.compile(r"\d{3}|[a-z]\d|\d\.\d")  # an error code, device or version
 
 
@@ -39,6 +42,12 @@ class Concept:
     weight: float = 0.0
     parts: list[tuple["Concept", float]] = field(default_factory=list)  # each with its share of the weight
     is_name: bool = False  # True for a Latin word that no dictionary has, such as a product, function or code.
+    is_term: bool = False  # True if the lexicon has it.
+    is_symptom: bool = False
+    kind: Symptom | None = None  # Set if the concept is a whole kind of symptom, rather than words that were typed.
+    component: str | None = None  # Its name as a product or component, if the site has such a one.
+    rarity: float = 0.0  # From 0, if every passage mentions it, to 1, if none does.
+    everyday: float = 0.0  # From 0 to 1: how common it is in ordinary Chinese.
 
     @property
     def is_code(self) -> bool:
@@ -55,6 +64,8 @@ class ConceptBuilder:
         self.visible = visible
         self._made: dict[tuple[str, bool, bool], Concept] = {}
         self._words_from = lru_cache(32)(lambda start: list(filter(str.isalpha, searcher.words_from(start, []))))
+        self.site = SiteFacts(searcher, vocabulary, visible)
+        self.symptom = lru_cache(len(Symptom))(self._symptom)
 
     def concept(self, piece: Piece, with_parts: bool = True, with_alternatives: bool = True) -> Concept:
         if made := self._made.get(asked := (piece.text, with_parts, with_alternatives)):
@@ -67,10 +78,20 @@ class ConceptBuilder:
             self._add_parts(concept, piece)
             if not concept.parts and not self.occurs(concept.variants):
                 concept.variants += self._respellings(piece, concept.is_name)
-        concept.weight = self._weight(concept)
+            concept.is_term, concept.is_symptom = self.vocabulary.is_term(key), bool(symptoms.described_in(key))
+            concept.component = name if self.site.is_component(name := components.name_of(piece.text)) else None
+        self._weigh(concept)
         if len(self._made) > 20_000:
             self._made.clear()
         self._made[asked] = concept
+        return concept
+
+    def _symptom(self, kind: Symptom) -> Concept:
+        """Make a concept of every way in which the site describes a kind of symptom."""
+        variants = self.variants(dict.fromkeys(symptoms.terms_of(kind), SYNONYM))
+        variants = sorted(variants, key=lambda variant: -variant.frequency)[:_MAX_SYMPTOM_TERMS]
+        concept = Concept("", f"~{kind.name}", variants, is_symptom=True, kind=kind)
+        self._weigh(concept)
         return concept
 
     def occurs(self, variants: list[Variant]) -> bool:
@@ -155,22 +176,23 @@ class ConceptBuilder:
         # Typos in the first letter are rare, except for swapping it with the second.
         known = self._words_from(word[0]) + self._words_from(word[1] + word[0])
         near = process.extract(piece.key, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=None)
-        near = [one for one in near if is_name or not self.vocabulary.is_word(one[0])][:8]
+        near = [one for one in near if is_name or self._is_typo(one[0])][:8]
+        near = near if len(piece.key) > 4 else []  # Short stems are near too many others: Redis is not redo.
         by_distance = ([one for one, distance, _ in near if distance == edits] for edits in (1, 2))
         guesses = [self.vocabulary.spelled(word) if is_name else [], *by_distance]
         return next(filter(None, map(self.corrections, guesses)), [])
+
+    def _is_typo(self, word: str) -> bool:
+        return not self.vocabulary.is_word(word) and self.searcher.frequencies([Term(word)])[0] <= _MOST_TYPOS
 
     def corrections(self, keys: list[str]) -> list[Variant]:
         variants = self.variants(dict.fromkeys(keys, CORRECTED), is_correction=True)
         return [variant for variant in variants if self.occurs([variant])][:3]
 
-    def _weight(self, concept: Concept) -> float:
+    def _weigh(self, concept: Concept) -> None:
         """Weigh a concept by its rarity in the index, counting all its variants together."""
-        mentions = sum(variant.frequency * variant.leaf.weight**2 for variant in concept.variants)
-        weight = math.log(1 + (self.searcher.size + 1) / (mentions + 1))
+        weight = self.site.rarity(sum(variant.frequency * variant.leaf.weight**2 for variant in concept.variants))
         if concept.parts and len(concept.parts[0][0].key) > 1:
             weight = min(weight, sum(part.weight for part, _ in concept.parts))
-        # A word of everyday speech may be rare in manuals, but it still says little about the subject.
-        if rarity := self.vocabulary.everyday_rarity(concept.key):
-            weight *= min(1, rarity / _INFORMATIVE_RARITY) ** 2
-        return max(weight, 0.1)
+        concept.rarity, concept.everyday = weight / self.site.greatest_rarity, self.site.everyday(concept.key)
+        concept.weight = max(weight * (1 - concept.everyday), 0.1)

@@ -4,6 +4,7 @@ import re
 
 _MAX_LINES = 12
 _MAX_LINE = 400
+_MAX_FRAMES = 4
 
 _VOLATILE = re.compile(
     r"""
@@ -24,27 +25,63 @@ _FAULT = re.compile(
     r"error|fail|fatal|panic|exception|fault|abort|denied|refused|timed? ?out|cannot|unable|invalid|错误|失败|异常",
     re.IGNORECASE,
 )
-_ROUTINE = re.compile(r"\b(?:INFO|DEBUG|TRACE)\b|^Traceback \(most recent")
-_MESSAGE = re.compile(r"\b(?:ERROR|FATAL|WARN(?:ING)?)\b|(?:Error|Exception|error|panic)(?: \d+)?(?: \(\w+\))?:")
+_ROUTINE = re.compile(r"\b(?:INFO|DEBUG|TRACE)\b")
+_MESSAGE = re.compile(
+    r"\b(?:ERROR|FATAL|WARN(?:ING)?)\b|\[(?:error|warn(?:ing)?)\]"
+    r"|(?:Error|Exception|error|panic)(?: \d+)?(?: \(\w+\))?:"
+)
 
 
-def is_log(text: str) -> bool:
-    """The quotes, dashes and colons in a log must not be read as search syntax."""
-    return "\n" in text.strip() or len(text) > 300 or bool(_VOLATILE.search(text) or _MESSAGE.search(text))
+_FRAME = re.compile(
+    r"""
+      ^\s*at\ (?:async\ |new\ )?(?P<java>[\w$.<>/]+)\ ?\(.*\)                    # Java, JavaScript, C#
+    | ^\s*File\ "[^"]+",\ line\ \d+,\ in\ (?P<python>\S+)
+    | ^\s*(?:\#\d+|\d+:)\s+(?:0x[0-9a-f]+\ (?:in|-)\ )?(?P<native>[\w:<>.~]*(?:::|_)[\w:<>~]+)  # C, C++, Rust
+    | ^\s*(?P<go>[\w./-]+\.(?:\(\*?\w+\)\.)?[\w.]+)\((?:0x|\{|\.\.\.|\)$)
+    | ^\s*(?:at\ )?[\w./@-]*/[\w.@-]+\.\w{1,4}:\d+(?::\d+)?(?:\ \+0x[0-9a-f]+)?\s*$   # only a frame's file
+    | ^\s*(?:goroutine\ \d+\ \[|Traceback\ \(most|\.\.\.\ \d+\ more)
+    """,
+    re.VERBOSE,
+)
+_JSON = re.compile(r'[{,]\s*"[^"]{1,60}"\s*:|="|\["')
+_HAN = re.compile("[\u4e00-\u9fff]")
 
 
-def essence(log: str) -> str:
-    shapes: dict[str, str] = {}
-    for line in log.splitlines():
-        line = _ADDRESS.sub(" ", _VOLATILE.sub(" ", line[: 4 * _MAX_LINE])).strip()
-        if line:
-            shapes.setdefault(re.sub(r"\d+", "0", line), line[:_MAX_LINE])
-    lines = list(shapes.values())
-    kept = [line for line in lines if _FAULT.search(line) or not _ROUTINE.search(line)] or lines
-    if len(kept) > _MAX_LINES:
-        # Keep the first three and last three lines that report a fault, and then the lines nearest to those.
-        faults = [n for n, line in enumerate(kept) if _FAULT.search(line)] or [0, len(kept)]
-        faults = faults[:3] + faults[3:][-3:]
-        nearest = sorted(range(len(kept)), key=lambda n: min(abs(n - fault) for fault in faults))
-        kept = [kept[n] for n in sorted(nearest[:_MAX_LINES])]
-    return "\n".join(kept)
+def is_pasted(text: str) -> bool:
+    """The quotes, dashes and colons in a ticket, a log or an error must not be read as search syntax."""
+    return "\n" in text.strip() or len(text) > 300 or any(sign.search(text) for sign in (_VOLATILE, _MESSAGE, _JSON))
+
+
+def without_circumstances(line: str) -> str:
+    return _ADDRESS.sub(" ", _VOLATILE.sub(" ", line))
+
+
+def telling_lines(lines: list[str]) -> dict[int, tuple[str, bool]]:
+    """Map the position of each line that a program printed to its telling words, and whether it is a stack frame.
+
+    The words are empty for a line that is routine, repeats another, or is too far from the fault.
+    """
+    frames: dict[int, str] = {}
+    messages: dict[int, str] = {}
+    is_inverted = False
+    for n, line in enumerate(line[: 4 * _MAX_LINE] for line in lines):
+        if frame := _FRAME.match(line):
+            frames[n] = " ".join(re.findall(r"\w+", frame[frame.lastgroup])[-2:]) if frame.lastgroup else ""
+            is_inverted |= bool(frame["python"])  # Python prints the top of the stack last.
+        elif _MESSAGE.search(line) or _ROUTINE.search(line) or (_VOLATILE.search(line) and not _HAN.search(line)):
+            messages[n] = without_circumstances(line).strip()[:_MAX_LINE]
+    top = [n for n in sorted(frames, reverse=is_inverted) if frames[n]][:_MAX_FRAMES]
+    kept = _near_faults(messages, is_all=len(messages) == len(lines))
+    return {n: (text if n in top else "", True) for n, text in frames.items()} | {
+        n: (text if n in kept else "", False) for n, text in messages.items()
+    }
+
+
+def _near_faults(messages: dict[int, str], is_all: bool) -> list[int]:
+    distinct = sorted({re.sub(r"\d+", "0", text): n for n, text in reversed(messages.items())}.values())
+    kept = [n for n in distinct if _FAULT.search(messages[n]) or not _ROUTINE.search(messages[n])]
+    kept = kept or (distinct if is_all or len(distinct) < 3 else [])
+    # Keep the first three and last three lines that report a fault, and then the lines nearest to those.
+    faults = [n for n in kept if _FAULT.search(messages[n])] or [0, max(kept, default=0)]
+    faults = faults[:3] + faults[3:][-3:]
+    return sorted(kept, key=lambda n: min(abs(n - fault) for fault in faults))[:_MAX_LINES]

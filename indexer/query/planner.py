@@ -7,54 +7,79 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import itemgetter
 
+import numpy as np
+from numpy.typing import NDArray
+
 from indexer.engines.protocol import Labels, Leaf, Phrase, Query, Term
 from indexer.entries import document_word
+from indexer.lexicon import symptoms
+from indexer.lexicon.dictionaries import SYNONYM
+from indexer.lexicon.symptoms import Symptom
+from indexer.query import importance, mentions
+from indexer.query.asker_version import asker_version
 from indexer.query.concepts import Concept, ConceptBuilder, Variant
-from indexer.query.segmentation import Piece, segment
+from indexer.query.importance import Use
+from indexer.query.segmentation import Piece
 from indexer.query.syntax import Request
-from indexer.text.analysis import atoms_of, is_han, joined
-from indexer.text.folding import fold
+from indexer.query.tickets import MAX_TEXT, Part, Role
+from indexer.text.analysis import atoms_of, frame_words, is_han, key_of
+from indexer.text.folding import fold, language_of
 
 MAX_CONCEPTS = 40
+_MAX_NEIGHBOURS = 120
 _WORK, _WORK_SHARE = 12_000, 25  # A query may read this many postings, plus one for every 25 passages.
 _PHRASE_SHARE = 40  # A phrase with Latin words costs about as much as a word that one passage in 40 has.
 _LEAST_GROUPS = 3
-_MAX_TEXT = 2000
-_COHESION = 0.02  # Characters make a word if they stand together in this share of the rarest one's passages.
+_RARE_COMPONENT = 0.6  # Naming a component that is this rare narrows the search as any other subject does.
+_SPECIFIC = 0.9  # A report is specific once it names this much, in rarest words, beyond components and symptoms.
 
 _ASKS = re.compile(
     r"如何|怎么(?!办|回事)|怎样|[吗呢?？]\s*$|是否|能否|可以|能不能|有没有|什么|哪|多少|区别|^想"
     r"|^(?:how|what|which|where|can|does|is|do|should|are)\b|\bdifference\b",
     re.IGNORECASE,
 )
-_SYLLABLE = re.compile(r"(?:[zcs]h|[b-df-hj-np-tw-z])?[aeiouv]{1,3}(?:ng?|r)?")  # of pinyin
-_NEGATIONS = frozenset(["不", "没", "没有", "未", "无法", "不能", "不会", "not", "cannot", "can't", "doesn't", "won't"])
+_PLACEHOLDER = re.compile(r"[a-z]\d?|\d\d?(?: [个台])?")  # In a ticket, t1 and 3 are only examples.
+_ABOUT_A_RELEASE = re.compile(r"修[复正]|解决了|已知问题|\bfix|known issue", re.IGNORECASE)
 
 
 @dataclass(slots=True)
 class Plan:
     request: Request
-    concepts: list[Concept]
+    builder: ConceptBuilder
+    uses: list[Use]
+    concepts: list[Concept]  # those of `uses`
+    weights: NDArray[np.float64]  # How much each concept counts in this question.
     neighbours: list[str]  # The keys of each two adjacent words. A passage that also has them adjacent ranks higher.
     negated: list[int]  # The positions, in `concepts`, of those that follow a negation.
     asks: bool  # True if the question asks how or what, and false if it reports a fault.
-    index_size: int
+    symptoms: int  # the `Symptom` flags that it reports
+    version: str | None  # the asker's
+
+    @property
+    def generality(self) -> float:
+        """From 0 to 1. A report that names only a component and a symptom, such as "Lark won't start", has 1."""
+        if self.request.is_ticket or not (self.symptoms or any(one.component for one in self.concepts)):
+            return 0.0
+        subjects = [one for one in self.concepts if not (one.is_symptom or one.key in frame_words())]
+        subjects = [one for one in subjects if not one.component or one.rarity > _RARE_COMPONENT]
+        named = sum([concept.weight for concept in subjects]) / self.builder.site.greatest_rarity
+        return max(0.0, 1 - (named / _SPECIFIC) ** 2)
 
     def query(self, labels: Labels) -> Query:
-        wanted = _within_budget([group for concept in self.concepts for group in _groups(concept)], self.index_size)
+        groups = [group for pair in zip(self.concepts, self.weights.tolist(), strict=True) for group in _groups(*pair)]
         required = [Phrase(tuple(atoms_of(key))) for key in self.request.phrases]
         excluded: list[Leaf] = [Phrase(tuple(atoms_of(key))) for key in self.request.exclusions]
         excluded += [Term(key) for key in self.request.exclusions if " " not in key]
         excluded += [Term(document_word(self.request.other_than))] if self.request.other_than else []
-        return Query(wanted, required, excluded, labels)
+        return Query(_within_budget(groups, self.builder.searcher.size), required, excluded, labels)
 
 
-def _groups(concept: Concept) -> Iterator[tuple[float, list[Variant]]]:
-    yield concept.weight, concept.variants
+def _groups(concept: Concept, weight: float) -> Iterator[tuple[float, list[Variant]]]:
+    yield weight, concept.variants
     for part, share in concept.parts:
         # Common characters are slow to search for, and add nothing to a word that is found whole.
         if len(part.key) > 1 or not concept.variants:
-            yield concept.weight * share * (0.6 if concept.variants else 1), part.variants
+            yield weight * share * (0.6 if concept.variants else 1), part.variants
 
 
 def _within_budget(groups: list[tuple[float, list[Variant]]], index_size: int) -> list[list[Leaf]]:
@@ -80,92 +105,66 @@ def _within_budget(groups: list[tuple[float, list[Variant]]], index_size: int) -
 
 
 def make_plan(request: Request, builder: ConceptBuilder) -> Plan:
-    text = request.text[:_MAX_TEXT]
-    pieces = _with_longer_words(text, segment(text, builder.analyser, builder.vocabulary), builder)
-    concepts = _concepts(text, pieces, builder) or [builder.concept(piece) for piece in pieces]
-    distinct = list({concept.key: concept for concept in concepts}.values())
-    if len(distinct) > MAX_CONCEPTS:
-        strongest = sorted(distinct, key=lambda concept: (not concept.variants, -concept.weight))[:MAX_CONCEPTS]
-        distinct = [concept for concept in distinct if any(concept is one for one in strongest)]
-    place = {concept.key: n for n, concept in enumerate(distinct)}
-    adjacent = list(itertools.pairwise(pieces))
-    negated = [place[b.key] for a, b in adjacent if fold(a.text).lower() in _NEGATIONS and b.key in place]
-    neighbours = [_together(a, b) for a, b in adjacent if not (a.is_stopword and b.is_stopword)]
-    asks = bool(_ASKS.search(fold(text)))
-    return Plan(request, distinct, list(dict.fromkeys(neighbours))[:60], negated, asks, builder.searcher.size)
+    reading = _Reading(request, builder)
+    for part in request.parts:
+        reading.add(part)
+    uses = list({id(use): use for use in reading.uses.values()}.values())
+    weights = importance.weights(uses, language_of(request.text) != "en", request.is_ticket)
+    if len(uses) > MAX_CONCEPTS:
+        findable = np.array([bool(use.concept.variants or use.concept.parts) for use in uses])
+        strongest = np.sort(np.argsort(-weights * findable, kind="stable")[:MAX_CONCEPTS])
+        uses, weights = [uses[n] for n in strongest], weights[strongest]
+    concepts = [use.concept for use in uses]
+    negated = [n for n, concept in enumerate(concepts) if concept.key in reading.negated]
+    neighbours = list(dict.fromkeys(reading.neighbours))[:_MAX_NEIGHBOURS]
+    text = fold(request.text)
+    # A ticket often ends in a question, but it is still a report.
+    asks = bool(_ASKS.search(text)) and not (request.is_ticket and reading.symptoms)
+    # In "which hangs did 2.4 fix?", the version is what is asked about, and not what the asker runs.
+    is_report = request.is_ticket or (reading.symptoms and not _ABOUT_A_RELEASE.search(text))
+    version = request.version or (asker_version(request.parts, builder.site, builder.vocabulary) if is_report else None)
+    return Plan(request, builder, uses, concepts, weights, neighbours, negated, asks, reading.symptoms, version)
+
+
+class _Reading:
+    """Collects what the parts of a request mention."""
+
+    def __init__(self, request: Request, builder: ConceptBuilder) -> None:
+        self._builder, self._is_ticket = builder, request.is_ticket
+        self.uses: dict[str, Use] = {}  # by key; synonyms in a ticket share one
+        self.neighbours: list[str] = []
+        self.negated: set[str] = set()
+        self.symptoms = 0
+
+    def add(self, part: Part) -> None:
+        text, builder = part.text[:MAX_TEXT], self._builder
+        pieces = mentions.pieces_of(text, builder)
+        concepts = mentions.concepts_of(text, pieces, builder)
+        kinds = 0 if part.role in (Role.CODE, Role.CONTRAST) else symptoms.described_in(key_of(text))
+        self.symptoms |= kinds
+        if self._is_ticket:
+            inner = [one for concept in concepts for one in mentions.within_name(concept, builder)]
+            for n, concept in enumerate(concepts + inner):
+                if not _PLACEHOLDER.fullmatch(concept.key):
+                    self._use(concept, part).note(part.role, bool(kinds), is_within_name=n >= len(concepts))
+        else:
+            for concept in concepts or map(builder.concept, pieces):
+                self._use(concept, part).note(part.role, bool(kinds))
+        for kind in Symptom(kinds & ~Symptom.ERROR.value):
+            self._use(builder.symptom(kind), part).note(part.role, False)
+        for left, right in itertools.pairwise(pieces):
+            if not (left.is_stopword and right.is_stopword):
+                self.neighbours.append(_together(left, right))
+            if part.role is Role.TITLE and fold(left.text).lower() in mentions.NEGATIONS:
+                self.negated.add(right.key)
+
+    def _use(self, concept: Concept, part: Part) -> Use:
+        use = self.uses.get(concept.key)
+        if use is None and self._is_ticket and not concept.kind:  # A ticket with 崩了 and panic says one thing twice.
+            same = (variant.key for variant in concept.variants if variant.leaf.weight >= SYNONYM)
+            use = next((self.uses[key] for key in same if key in self.uses), None)
+        return self.uses.setdefault(concept.key, use or Use(concept, part.line))
 
 
 def _together(left: Piece, right: Piece) -> str:
     return left.key + ("" if is_han(left.key[-1]) and is_han(right.key) else " ") + right.key
-
-
-def _merged(text: str, run: list[Piece]) -> Piece:
-    start, end = run[0].start, run[-1].end
-    glue = "" if is_han(run[0].key) else " "
-    return Piece(text[start:end], glue.join(piece.key for piece in run), start, end)
-
-
-def _with_longer_words(text: str, pieces: list[Piece], builder: ConceptBuilder) -> list[Piece]:
-    """Join pieces that the site's own text treats as one word: 飞 + 桨, BERT + Large."""
-    result: list[Piece] = []
-    n = 0
-    while n < len(pieces):
-        runs = [pieces[n : n + size] for size in (4, 3, 2) if n + size <= len(pieces)]
-        run = next((run for run in runs if _is_one_word(text, run, builder)), pieces[n : n + 1])
-        result.append(_merged(text, run) if len(run) > 1 else run[0])
-        n += len(run)
-    return result
-
-
-def _is_one_word(text: str, run: list[Piece], builder: ConceptBuilder) -> bool:
-    searcher = builder.searcher
-    if all(len(piece.key) == 1 and is_han(piece.key) for piece in run) and run[-1].end - run[0].start == len(run):
-        if run[0].is_stopword or run[-1].is_stopword or run[0].key in _NEGATIONS:
-            return False
-        characters = tuple(piece.key for piece in run)
-        whole, *each = searcher.frequencies([Phrase(characters), *(Phrase((one,)) for one in characters)])
-        return whole > _COHESION * min(each) and builder.occurs(builder.own_variants(_merged(text, run)))
-    if len(run) == 2 and not any(piece.is_stopword or " " in piece.key or is_han(piece.key) for piece in run):
-        if text[run[0].end : run[1].start] != " " or run[0].key.isdigit():
-            return False
-        # If the site writes the two as one word somewhere, searching for them separately would miss that.
-        return bool(searcher.frequencies([Phrase((joined(piece.text for piece in run),))])[0])
-    return False
-
-
-def _concepts(text: str, pieces: list[Piece], builder: ConceptBuilder) -> list[Concept]:
-    """Make concepts of the pieces. A run of pieces that the index lacks may be pinyin, or a mistyped homophone."""
-    concepts: list[Concept] = []
-    n = 0
-    while n < len(pieces):
-        runs = [pieces[n : n + size] for size in (4, 3, 2, 1) if n + size <= len(pieces)]
-        fixed = next(((run, concept) for run in runs if (concept := _respelled(text, run, builder))), None)
-        if fixed or not pieces[n].is_stopword:
-            concepts.append(fixed[1] if fixed else builder.concept(pieces[n]))
-        n += len(fixed[0]) if fixed else 1
-    return concepts
-
-
-def _respelled(text: str, run: list[Piece], builder: ConceptBuilder) -> Concept | None:
-    chinese = is_han(run[0].key)
-    if any(piece.is_stopword for piece in run) if chinese else not all(_SYLLABLE.fullmatch(one.text) for one in run):
-        return None
-    vocabulary, whole = builder.vocabulary, _merged(text, run)
-    if all(map(is_han, whole.key)) and 1 < len(whole.key) == len(whole.text) <= 6:
-        if vocabulary.is_word(whole.key):
-            return None
-        # Such a typo changes one character or one short word, and only a known term is worth the guess.
-        keys = [key for key in vocabulary.sounding_like(whole.key) if vocabulary.is_term(key)]
-        keys = [key for key in keys if any(a == b for a, b in zip(key, whole.key, strict=True))]
-    elif len(run) > 1 and whole.text.count(" ") == len(run) - 1:
-        if all(piece.is_stopword or vocabulary.is_term(piece.key) for piece in run):
-            return None
-        keys = [key for key in vocabulary.spelled(whole.text.replace(" ", "")) if len(key) == len(run)]
-    else:
-        return None
-    if not keys or builder.occurs(builder.own_variants(whole)) or not (variants := builder.corrections(keys)):
-        return None
-    typed = builder.concept(whole)
-    weight = builder.concept(Piece(variants[0].key, variants[0].key, 0, 0)).weight
-    parts = [(part, share * 0.8) for part, share in typed.parts] if is_han(whole.key) else []
-    return Concept(whole.text, whole.key, variants, weight, parts)

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from indexer.query import pasted_logs
+from indexer.query import pasted_logs, tickets
+from indexer.query.tickets import Part, Role
 from indexer.text.analysis import key_of
-from indexer.text.folding import HAN
+from indexer.text.folding import HAN, without_invisibles
 
 _QUOTED = r'["“「＂]([^"“”「」＂]+)["”」＂]'
 _SYNTAX = re.compile(
@@ -25,21 +26,40 @@ _OWN_VERSION = re.compile(
 
 @dataclass(slots=True)
 class Request:
-    text: str
-    phrases: list[str] = field(default_factory=list)  # keys
+    parts: list[Part]
+    phrases: dict[str, str] = field(default_factory=dict)  # as typed, by their keys
     exclusions: list[str] = field(default_factory=list)
     filters: dict[str, list[str]] = field(default_factory=dict)
     version: str | None = None  # The version that the asker runs. It is not searched for, as answers seldom name it.
+    component: str | None = None  # The asker has said that the fault is in this one.
     other_than: int | None = None  # a document to leave out
+
+    @property
+    def is_ticket(self) -> bool:
+        return len(self.parts) > 1
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part.text for part in self.parts)
+
+    @property
+    def gist(self) -> str:
+        """The text with its most telling parts first, for a model that reads only the start."""
+        return " ".join(part.text for part in tickets.by_worth(self.parts))
+
+
+def plain(text: str) -> Request:
+    """Make a request of one line of text, with no syntax."""
+    return Request([Part(text, Role.TITLE, 0)])
 
 
 def parse(query: str) -> Request:
-    request = Request("")
+    request, query = Request([]), without_invisibles(query)
     own = _OWN_VERSION.search(query)
     if own and key_of(rest := f"{query[: own.start()]} {own['name'] or ''} {query[own.end() :]}"):
         request.version, query = own["version"], rest
-    if pasted_logs.is_log(query):
-        request.text = pasted_logs.essence(query)
+    if pasted_logs.is_pasted(query):
+        request.parts = tickets.take_apart(query)
         return request
 
     def take(found: re.Match[str]) -> str:
@@ -47,9 +67,11 @@ def parse(query: str) -> Request:
         if found["facet"]:
             request.filters.setdefault(found["facet"].lower(), []).append(value)
             return " "
-        if key := key_of(value):
-            (request.exclusions if found["minus"] else request.phrases).append(key)
+        if (key := key_of(value)) and found["minus"]:
+            request.exclusions.append(key)
+        elif key:
+            request.phrases[key] = value
         return " " if found["minus"] else found[0]
 
-    request.text = _SYNTAX.sub(take, query).strip()
+    request.parts = plain(tickets.without_politeness(_SYNTAX.sub(take, query)).strip()).parts
     return request

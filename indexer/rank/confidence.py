@@ -1,46 +1,134 @@
-"""How likely it is that the best hit answers the question."""
+"""Decide whether the best hit answers the question, and which hits are possible causes if it doesn't.
+
+Two fitted models give the chance that the best hit is right. One judges claims, which tell someone that their fault is
+a known one. The other judges references, such as an FAQ's entry. A claim must also survive every objection.
+"""
 
 import math
 from collections.abc import Mapping
 
 import numpy as np
 
+from indexer.entries import Trait
 from indexer.query.planner import Plan
-from indexer.rank.ranking import Ranked, fitted
+from indexer.rank.comparison import compare, information
+from indexer.rank.ranking import Ranked
+from indexer.weights import fitted
 
-LEAST = 0.5  # The likelihood that an answer needs. Any higher, and plain questions on a small site go unanswered.
-_LEAST_SPECIFIC = 0.4  # Below this, only common words such as 修复 matched, and many passages fit equally well.
+MAX_CAUSES = 5
+
+# The chance of being right that an answer needs.
+_CLAIM = 0.81
+_COMPLETE_CLAIM = 0.55  # for a hit that lacks nothing distinctive of a one-line question
+_REFERENCE = 0.4
+_REFERENCE_FOR_A_REPORT = 0.8  # A page on the subject of a fault is seldom about that fault.
+
+_LEAST_FOUND = 0.4  # Below this, only common words such as 修复 matched, and many passages fit equally well.
+_DISTINCTIVE, _VERY_DISTINCTIVE = 0.5, 0.65  # on the scale of `information`
+_GENERAL, _RESTATED = 0.6, 0.65
+_WIDEST_MARGIN = 6.0
+_CAUSE_MARGIN = 5.0  # A hit that scores this much less than the best is over a hundred times less likely.
+_CAUSE_COVERAGE = 0.3
+# These signals of ranking are evidence too.
+_SIGNALS = (
+    *("coverage", "in one sentence", "line explained", "neighbours"),
+    *("names unmentioned", "trigger unmentioned", "has the fix", "meaning"),
+)
+
+
+def is_claim(plan: Plan, hit: Ranked) -> bool:
+    one = hit.candidate
+    is_record = bool(one.group or one.issue)
+    return bool(one.traits & Trait.FIX.value) or (is_record and (not plan.asks or bool(plan.symptoms)))
+
+
+def _subject(hit: Ranked) -> object:
+    """Hits with the same subject are no rivals: two sources of one known issue, or two paragraphs of one section."""
+    one = hit.candidate
+    return one.issue or one.group or (one.document, one.section)
 
 
 def evidence(plan: Plan, hits: list[Ranked]) -> dict[str, float]:
-    best = hits[0]
-    signals = best.signals
-    weights = np.array([concept.weight for concept in plan.concepts])
-    found = best.strength.max(0)
-    names = np.array([concept.is_name for concept in plan.concepts])
+    best = hits[0].report or hits[0]
+    signals, found = best.signals, best.found
+    rivals = [hit for hit in hits[1:10] if _subject(hit) != _subject(best)]
+    odds_against = sum(math.exp(min(hit.score - best.score, 30)) for hit in rivals)
+    informative = np.array(list(map(information, plan.concepts)))
     unknown = np.array([not concept.variants for concept in plan.concepts])
-    missed = (1 - found) * weights
-    others = [hit.score for hit in hits[1:10]]
+    missed_names = () if plan.request.is_ticket else compare(plan, best).missed_names
+    lead = min([np.maximum(found - hit.found, 0) @ plan.weights for hit in rivals], default=found @ plan.weights)
+    closer = signals["meaning"] - max([hit.signal("meaning") for hit in rivals], default=0)
     return {
         "bias": 1.0,
-        "coverage": signals["coverage"],
-        "in one sentence": signals["in one sentence"],
-        "line explained": signals["line explained"],
-        "share of scores": 1 / (1 + sum(math.exp(min(score - best.score, 30)) for score in others)),
-        "weight found": math.log1p(found @ weights / math.log(plan.index_size + 2)),
-        "neighbours": signals["neighbours"],
-        "name missed": float((missed * names * (found < 0.5)).max() / weights.max()),
-        "unknown to the site": float((missed * unknown).sum() / weights.sum()),
-        "release item": float(best.candidate.group is not None),
+        "share of scores": 1 / (1 + odds_against),
+        "margin": min(-math.log(odds_against + 1e-9) / _WIDEST_MARGIN, 1),
+        "lead": math.log1p(lead),  # what it has of the question, and its closest rival lacks
+        "found": math.log1p(found @ informative),
+        "name missed": max(map(information, missed_names), default=0),
+        "unknown to the site": float((1 - found) * unknown @ plan.weights / plan.weights.sum()),
+        "explained": signals["item explained"] + signals["heading explained"],
+        "verbatim": signals["as typed"] * signals["item explained"],
+        "a fix": bool(hits[0].candidate.traits & (Trait.FIX | Trait.CAVEAT).value or not best.candidate.group),
+        "a report": bool(plan.symptoms),
+        "a specific report": bool(plan.symptoms) * (1 - plan.generality) * (1 - signals["heading explained"]),
+        "a general question": plan.generality,
+        "closer in meaning": closer,
+        **{name: signals[name] for name in _SIGNALS},
     }
 
 
 def likelihood(evidence: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in evidence.items())))
+    return 1 / (1 + math.exp(-sum(weight * evidence[name] for name, weight in weights.items())))
+
+
+def objection(plan: Plan, hit: Ranked) -> str | None:
+    """Name what rules out the claim that this is the asker's problem, however well it scores."""
+    hit = hit.report or hit
+    for name in ("other product", "other component", "symptom missed", "symptom unreported"):
+        if hit.signal(name):
+            return name
+    if plan.generality > _GENERAL and hit.signal("item explained") < _RESTATED:
+        return "too general"
+    compared = compare(plan, hit)
+    if compared.missed_names and not plan.request.is_ticket:
+        return "name missed"
+    # Each side may name something that the other doesn't, as when the question is about another model.
+    has_own_subject = plan.request.is_ticket or any(information(one) > _VERY_DISTINCTIVE for one in compared.missed)
+    if has_own_subject and hit.candidate.group and compared.left_out_names:
+        return "other subject"
+    return None
 
 
 def is_confident(plan: Plan, hits: list[Ranked]) -> bool:
-    if not hits or not plan.concepts or hits[0].signals["other device"]:
+    if not hits or not plan.concepts or (best := hits[0].report or hits[0]).signal("other device"):
         return False
     known = evidence(plan, hits)
-    return known["weight found"] >= _LEAST_SPECIFIC and likelihood(known, fitted("confidence")) >= LEAST
+    if known["found"] < _LEAST_FOUND:
+        return False
+    is_ticket = plan.request.is_ticket
+    is_complete = not is_ticket and all(information(one) < _DISTINCTIVE for one in compare(plan, best).missed)
+    if is_claim(plan, hits[0]):
+        least = _COMPLETE_CLAIM if is_complete else _CLAIM
+        return likelihood(known, fitted("claim")) >= least and not objection(plan, hits[0])
+    is_report = is_ticket or (plan.symptoms and not is_complete)
+    return likelihood(known, fitted("reference")) >= (_REFERENCE_FOR_A_REPORT if is_report else _REFERENCE)
+
+
+def possible_causes(plan: Plan, hits: list[Ranked]) -> list[Ranked]:
+    """Return the hits that could explain a fault, one for each subject. A question of how to do something has none."""
+    if not hits or not plan.concepts or not (plan.symptoms or plan.request.is_ticket or is_claim(plan, hits[0])):
+        return []
+    causes: dict[object, Ranked] = {}
+    for hit in hits[: 3 * MAX_CAUSES]:
+        if hit.score >= hits[0].score - _CAUSE_MARGIN and _could_explain(plan, hit.report or hit):
+            causes.setdefault(_subject(hit), hit)
+    return list(causes.values())[:MAX_CAUSES]
+
+
+def _could_explain(plan: Plan, hit: Ranked) -> bool:
+    compared = compare(plan, hit)
+    agreements = len(compared.shared) + bool(compared.components) + bool(compared.symptoms & compared.reported)
+    if hit.signal("other product"):
+        return False
+    # Any ticket shares one word with something, so it takes two. A short question may have only one to share.
+    return agreements >= 2 if plan.request.is_ticket else agreements >= 1 and hit.signal("coverage") >= _CAUSE_COVERAGE

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from indexer.query.concepts import Concept, Variant
 from indexer.text.analysis import following_run, is_han, joined, run_terms, runs_at, stem
-from indexer.text.folding import fold
+from indexer.text.folding import INVISIBLE, fold, unaccented, without_invisibles
 
 Span = tuple[int, int]
 _FAINT = 0.45  # Weaker variants help ranking, but highlighting them would puzzle a reader.
@@ -42,9 +42,13 @@ class Highlighter:
     def marks_in(self, texts: Iterable[str]) -> dict[str, list[Mark]]:
         """One pass over all the texts costs little more than a pass over one."""
         distinct = list(set(texts))
-        folded, starts = fold("\n".join(distinct)), [0, *accumulate(len(text) + 1 for text in distinct)]
+        whole, starts = "\n".join(distinct), [0, *accumulate(len(text) + 1 for text in distinct)]
+        folded = fold(without_invisibles(whole))
+        gaps = [found.start() - n for n, found in enumerate(INVISIBLE.finditer(whole))]  # as offsets in `folded`
         marks: list[list[Mark]] = [[] for _ in distinct]
         for start, end, wanted in chain(self._in_chinese(folded), self._in_latin(folded)):
+            if gaps:
+                start, end = start + bisect(gaps, start), end + bisect(gaps, end - 1)
             n = bisect(starts, start) - 1
             marks[n].append(Mark(start - starts[n], end - starts[n], *wanted))
         return dict(zip(distinct, marks, strict=True))
@@ -75,7 +79,7 @@ class Highlighter:
 
     def _likely_runs(self, folded: str) -> Iterator[re.Match[str]]:
         """Stemming changes only a word's end, so only words that hold a term's start need to be analysed."""
-        lowered, places = folded.replace("İ", "I").lower(), []  # it would become i and U+0307
+        lowered, places = unaccented(folded).lower(), []
         for start in {term.replace("\u0307", "")[: 2 + (len(term) > 4)] for term in self._latin}:
             at = lowered.find(start)
             while at >= 0:

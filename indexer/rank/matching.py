@@ -14,7 +14,7 @@ from indexer.entries import Candidate
 from indexer.query.concepts import Concept, Variant
 from indexer.query.planner import Plan
 from indexer.text import numerals
-from indexer.text.analysis import is_han
+from indexer.text.analysis import is_han, needle
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -27,7 +27,7 @@ _VERSION_NUMBER = 0.8
 _NEGATORS = ("不", "未", "没", "没有", "无法", "不能", "不会", " not", " cannot")
 
 
-@dataclass(slots=True)
+@dataclass
 class Matches:
     """How strongly, from 0 to 1, each row matches. The tables hold the rows of all candidates, one after another."""
 
@@ -38,10 +38,17 @@ class Matches:
     neighbours: Floats  # row × neighbouring pair
     negated: Floats  # row × negated concept: found after a negation
 
+    def __post_init__(self) -> None:
+        self.row_counts = np.diff(self.first_rows, append=len(self.strength))
+        # These tables have one row for each candidate.
+        self.in_context, self.in_heading = (self.strength[self.first_rows + row] for row in (CONTEXT, HEADING))
+        body = self.strength.copy()
+        body[self.first_rows + CONTEXT] = body[self.first_rows + HEADING] = 0
+        self.in_text, self.anywhere = self.best(body), self.best(self.strength)
 
-def needle(key: str) -> str:
-    """Return the string that finds a key in a row. A Latin word needs a space beside it, but Chinese does not."""
-    return ("" if is_han(key) else " ") + key + ("" if is_han(key[-1]) else " ")
+    def best(self, per_row: Floats) -> Floats:
+        """Return the greatest value among each candidate's rows."""
+        return np.maximum.reduceat(per_row, self.first_rows)
 
 
 def _needles(variant: Variant) -> list[tuple[str, float]]:

@@ -1,36 +1,38 @@
 """Fetch candidates, rescore them, and fold repeats together."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.resources import files
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import Protocol
 
 import numpy as np
-import orjson
 
-from indexer.engines.protocol import Labels, Query, Searcher, Term
-from indexer.entries import Candidate, candidate, document_word
+from indexer.engines.protocol import Labels
+from indexer.entries import Candidate, Trait
 from indexer.query.planner import Plan
-from indexer.rank.matching import Floats, match, needle
-from indexer.rank.signals import signals
+from indexer.rank import signals, statements
+from indexer.rank.fetching import WINDOW, Found, windows
+from indexer.rank.matching import Floats, match
+from indexer.rank.releases import release_signals
+from indexer.text import versions
+from indexer.text.analysis import needle
+from indexer.weights import fitted
 
-Closeness = Callable[[Sequence[Candidate]], Floats]  # Says how close in meaning each candidate is to the question.
-Scored = tuple[float, Candidate]  # A candidate with the engine's score.
-
-WINDOW = 64  # This many candidates are rescored together. Later pages add windows, so earlier pages never change.
-_MOST_OF_A_WINDOW = WINDOW * 4 // 5
-_MAX_CANDIDATES = 5000
+NEAREST = 24  # With a model, this many passages are fetched by meaning.
 _LEAST_COVERED = 0.25  # A candidate with less than this share of the best coverage merely shares a word.
 _SAME_DOCUMENT = 0.35  # A hit loses this much for each better hit in its document.
 _SAME_SECTION = 1.5
 _CROWD, _CROWDING = 3, 12.0  # after this many hits of one document, the rest lose this much more
+_SCORE = attrgetter("score")
 
 
-@cache
-def fitted(name: str) -> dict[str, float]:
-    return orjson.loads((files("indexer") / "data" / "weights.json").read_bytes())[name]
+class Meaning(Protocol):
+    """Compares passages, given by their ids, with the question by a model's vectors."""
+
+    def nearest(self, limit: int) -> list[int]: ...
+
+    def cosines(self, passage_ids: Sequence[int]) -> Floats:
+        """A passage without a vector has NaN."""
 
 
 @dataclass(slots=True)
@@ -40,6 +42,7 @@ class Ranked:
     window: "Window"
     place: int  # in the window
     repeats: list[Candidate] = field(default_factory=list)
+    report: "Ranked | None" = None  # For a fix that ranks as high as the report of its bug, that report.
 
     def signal(self, name: str) -> float:
         return float(self.window.signals[name][self.place])
@@ -49,6 +52,16 @@ class Ranked:
         return {name: float(values[self.place]) for name, values in self.window.signals.items()}
 
     @property
+    def found(self) -> Floats:
+        """How strongly this candidate matches each concept."""
+        return self.window.matches.anywhere[self.place]
+
+    @property
+    def left_out(self) -> dict[str, float]:
+        """The words of its best sentence that the asker does not mention, each with its weight."""
+        return self.window.statements.left_out[self.place]
+
+    @property
     def strength(self) -> Floats:
         """How strongly each of this candidate's rows matches each concept."""
         first = self.window.matches.first_rows[self.place]
@@ -56,17 +69,45 @@ class Ranked:
 
 
 class Window:
-    def __init__(self, plan: Plan, found: Sequence[Scored], closeness: Closeness | None) -> None:
-        self.candidates = [one for _, one in found]
-        self.matches = match(plan, self.candidates)
-        self.signals = signals(plan, self.candidates, np.array([score for score, _ in found]), self.matches)
-        self.signals["meaning"] = closeness(self.candidates) if closeness else np.zeros(len(found))
+    def __init__(self, plan: Plan, found: Sequence[Found], meaning: Meaning | None) -> None:
+        self.found, self.candidates = found, (candidates := [one.candidate for one in found])
+        self.matches = matches = match(plan, candidates)
+        self.statements = statements.read(plan, candidates, matches)
+        self.cosines = meaning.cosines([one.id for one in candidates]) if meaning else np.full(len(found), np.nan)
+        known = self.cosines[~np.isnan(self.cosines)]
+        engine = np.array([one.score for one in found]) / (max(one.score for one in found) or 1)
+        self.signals = {
+            "engine": engine,
+            **signals.word_signals(plan, matches),
+            **signals.statement_signals(plan, candidates, self.statements),
+            **signals.heading_signals(plan, candidates, matches, self.statements),
+            **signals.kind_signals(plan, candidates, matches),
+            **signals.subject_signals(plan, candidates, matches, engine),
+            **release_signals(plan.version, _fixed_in(found)),
+            "meaning": np.nan_to_num(self.cosines - (known.mean() if len(known) else 0)),
+        }
 
     def ranked(self, weights: Mapping[str, float]) -> list[Ranked]:
         scores = np.array([weights[name] for name in self.signals]) @ np.array(list(self.signals.values()))
-        order = np.argsort(-scores, kind="stable").tolist()
-        plain = scores.tolist()
-        return [Ranked(self.candidates[place], plain[place], self, place) for place in order]
+        ranked = [
+            Ranked(one.candidate, score, self, place, list(one.copies))
+            for place, (one, score) in enumerate(zip(self.found, scores.tolist(), strict=True))
+        ]
+        reports = {one.candidate.issue: one for one in sorted(ranked, key=_SCORE) if not one.candidate.group}
+        for one in ranked:
+            report = reports.get(one.candidate.issue) if one.candidate.issue and one.candidate.group else None
+            if report and report.score > one.score:
+                one.score, one.report = report.score + 0.001, report
+        return sorted(ranked, key=_SCORE, reverse=True)
+
+
+def _fixed_in(found: Sequence[Found]) -> list[list[str]]:
+    """List the releases of each candidate's fix or change, as far as the window shows them."""
+    releases: dict[str | None, list[str]] = {}
+    for one in (one for each in found for one in (each.candidate, *each.copies)):
+        if one.group and one.version and versions.parsed(one.version) and not one.traits & Trait.CAVEAT.value:
+            releases.setdefault(one.group, []).append(one.version)
+    return [releases.get(one.candidate.group, []) for one in found]
 
 
 @dataclass(slots=True)
@@ -75,48 +116,25 @@ class Ranking:
     more: bool  # the engine has candidates beyond these
 
 
-def rank(plan: Plan, searcher: Searcher, labels: Labels, wanted: int, closeness: Closeness | None = None) -> Ranking:
+def rank(plan: Plan, labels: Labels, wanted: int, meaning: Meaning | None = None) -> Ranking:
     """Return at least `wanted` hits, if there are that many."""
-    query = plan.query(labels)
-    if not query.wanted and (plan.concepts or not (query.required or plan.request.filters)):
+    if not (plan.concepts or plan.request.phrases or plan.request.filters):
         return Ranking([], False)
+    near = meaning.nearest(NEAREST) if meaning else []
     hits: list[Ranked] = []
     groups: dict[str, Ranked] = {}
     least = 0.0
-    for found, more in _windows(searcher, query, wanted):
-        ranked = Window(plan, found, closeness).ranked(fitted("ranking"))
+    for found, more in windows(plan, plan.query(labels), wanted, near):
+        ranked = Window(plan, found, meaning).ranked(fitted("ranking"))
         covered = ranked[0].window.signals["coverage"].tolist()
         least = max(least, _LEAST_COVERED * max(covered))
-        kept = [one for one in ranked if covered[one.place] >= least]
+        kept = [one for one in ranked if covered[(one.report or one).place] >= least or one.candidate.id in near]
         hits += arranged([one for one in kept if _has_phrases(plan, one.candidate)], groups)
-        if len(kept) <= WINDOW // 10:  # So few were relevant that later windows are not worth reading.
-            break
+        if sum([1 + len(found[one.place].copies) for one in kept]) <= WINDOW // 10:
+            break  # So few were relevant that later windows are not worth reading.
         if len(hits) >= wanted or not more:
             return Ranking(hits, more)
     return Ranking(hits, False)
-
-
-def _windows(searcher: Searcher, query: Query, wanted: int) -> Iterator[tuple[list[Scored], bool]]:
-    """Yield the engine's candidates, a window at a time, and whether more may follow."""
-    first = [(score, candidate(payload)) for score, payload in searcher.top(query, WINDOW)]
-    more = len(first) == WINDOW
-    for document, count in Counter(one.document for _, one in first).most_common(more):
-        if count > _MOST_OF_A_WINDOW:  # make room for other documents
-            elsewhere = replace(query, excluded=[*query.excluded, Term(document_word(document))])
-            own = [pair for pair in first if pair[1].document == document]
-            first = own + [(score, candidate(payload)) for score, payload in searcher.top(elsewhere, WINDOW // 2)]
-    if first:
-        yield first, more
-    seen, fetched = {one.id for _, one in first}, WINDOW
-    while more and fetched < _MAX_CANDIDATES:
-        limit = WINDOW * max(2 * fetched // WINDOW, wanted // WINDOW + 1)
-        found = searcher.top(query, limit)
-        more = len(found) == limit
-        for start in range(fetched, len(found), WINDOW):
-            window = [(score, candidate(payload)) for score, payload in found[start : start + WINDOW]]
-            if window := [pair for pair in window if pair[1].id not in seen]:
-                yield window, more or start + WINDOW < len(found)
-        fetched = limit
 
 
 def arranged(ranked: list[Ranked], groups: dict[str, Ranked]) -> list[Ranked]:
@@ -139,19 +157,24 @@ def _without_repeats(ranked: list[Ranked], groups: dict[str, Ranked]) -> list[Ra
         if first is one:
             kept.append(one)
         else:
-            first.repeats.append(one.candidate)
+            first.repeats += [one.candidate, *one.repeats]
     return kept
 
 
 def _varied(ranked: list[Ranked]) -> list[Ranked]:
-    """Lower the scores of a document's further hits, so that one long document doesn't fill the page."""
+    """Lower the scores of a document's further hits, so that one long document doesn't fill the page.
+
+    The items of a release note are spared, since each is another subject, and one changelog may hold them all.
+    """
     documents: dict[int, int] = {}
     sections: set[tuple[int, int]] = set()
     for one in ranked:
         _, document, _, group, section, *_ = one.candidate
+        if group:
+            continue
         if better := documents.get(document, 0):
             one.score -= _SAME_DOCUMENT * better + _CROWDING * (better >= _CROWD)
-            one.score -= _SAME_SECTION * (not group and (document, section) in sections)
+            one.score -= _SAME_SECTION * ((document, section) in sections)
         documents[document] = better + 1
         sections.add((document, section))
-    return sorted(ranked, key=attrgetter("score"), reverse=True)
+    return sorted(ranked, key=_SCORE, reverse=True)

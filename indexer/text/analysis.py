@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 
 import Stemmer
 
-from indexer.text.folding import HAN, fold
+from indexer.text.folding import HAN, fold, unaccented, without_invisibles
 
-VERSION = 6  # Raise this when the same text would give different terms, so that indexes are rebuilt.
+VERSION = 7  # Raise this when the same text would give different terms, so that indexes are rebuilt.
 MAX_WORD = 64
 MAX_SENTENCE = 120
 
@@ -40,6 +40,7 @@ _CLAUSE = re.compile(r".*[，、,： ]")
 _IS_HAN = re.compile(f"[{HAN}]")
 _NEVER_JOINED = frozenset("a an and are as at be by for from if in is it of on or that the this to was with".split())
 
+_IRREGULAR = {"panick": "panic", "mimick": "mimic"}  # The stemmer leaves the k of "panicked".
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = Lock()
 
@@ -55,11 +56,27 @@ class Token(NamedTuple):
 Analysed = tuple[str, str, str, str, int]
 
 
+def _word_list(name: str) -> frozenset[str]:
+    lines = (files("indexer") / "data" / name).read_text("utf-8").splitlines()
+    return frozenset(word for line in lines if line and line[0] != "#" for word in line.split(", "))
+
+
 @cache
 def stopwords() -> frozenset[str]:
     """These are in lower case but not stemmed, because stems would confuse "doing" with "do"."""
-    lines = (files("indexer") / "data" / "stopwords.txt").read_text("utf-8").splitlines()
-    return frozenset(word for line in lines if line and line[0] != "#" for word in line.split(", "))
+    return _word_list("stopwords.txt")
+
+
+@cache
+def frame_words() -> frozenset[str]:
+    """These are keys."""
+    return frozenset(map(key_of, _word_list("frame_words.txt")))
+
+
+@cache
+def everyday_english() -> frozenset[str]:
+    """These are stems."""
+    return frozenset(map(stem, _word_list("everyday_english.txt")))
 
 
 @lru_cache(2**14)
@@ -69,11 +86,12 @@ def is_han(text: str) -> bool:
 
 @lru_cache(2**16)
 def stem(run: str) -> str:
-    word = run.lower()[:MAX_WORD]
+    word = unaccented(run.lower()[:MAX_WORD])
     if not word.replace("'", "").isalpha():
         return version[1] if (version := _VERSION.fullmatch(word)) else word
     with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+        stemmed = str(_stemmer.stemWord(word))
+    return _IRREGULAR.get(stemmed, stemmed)
 
 
 def tokens(text: str) -> Iterator[Token]:
@@ -86,14 +104,22 @@ def key_of(text: str) -> str:
     return " ".join(run if is_han(run) else stem(run) for run in _TOKEN.findall(fold(text)))
 
 
+def needle(key: str) -> str:
+    """Return the string that finds a key in a longer one. A Latin word needs a space beside it; Chinese does not."""
+    return ("" if is_han(key) else " ") + key + ("" if is_han(key[-1]) else " ")
+
+
 def atoms_of(key: str) -> list[str]:
     return [atom for token in key.split() for atom in (token if is_han(token) else [token])]
 
 
 def name_parts(run: str) -> list[str]:
-    """StreamSync → Stream, Sync; resnet50 → resnet, 50. A short code such as i20 stays whole."""
+    """StreamSync → Stream, Sync; resnet50 → resnet, 50; 778812A → 778812, A. A short code such as i20 stays whole."""
     parts = _PART.findall(run)
-    return parts if len(parts) > 1 and run.isascii() and run.isalnum() and any(map(_is_word, parts)) else []
+    if len(parts) < 2 or not (run.isascii() and run.isalnum()):
+        return []
+    has_serial = len(parts) <= 3 and any(len(part) > 4 and part.isdigit() for part in parts)
+    return parts if has_serial or any(map(_is_word, parts)) else []
 
 
 def _is_word(part: str) -> bool:
@@ -172,6 +198,7 @@ class Analyser:
 
     def __init__(self, dictionary: tuple[str, ...] = ()) -> None:
         self._dictionary = dictionary
+        self.words_of = lru_cache(2**14)(self._words_of)
 
     @cached_property
     def _jieba(self) -> Any:
@@ -187,6 +214,10 @@ class Analyser:
         # The hidden Markov model is off, because it invents words such as 上八卡 that no question contains.
         return self._jieba.cut(han, False)
 
+    def _words_of(self, key: str) -> list[str]:
+        """Return the words that a passage would be indexed by for this key: its stems, and its Chinese words."""
+        return [word for word in self._jieba.cut_for_search(key, False) if is_han(word)] + key.split()
+
     def knows(self, word: str) -> bool:
         return bool(self._jieba.has_word(word))
 
@@ -198,7 +229,7 @@ class Analyser:
         stems: list[str] = []
         derived: list[str] = []
         length = 0
-        for han, latin in _STRETCH.findall(folded):
+        for han, latin in _STRETCH.findall(without_invisibles(folded)):
             if han:
                 found.append(han)
                 chinese.append(han)

@@ -14,9 +14,13 @@ _RADICALS = (
     "⻋车⻑長⻒長⻓长⻔门⻗雨⻘青⻙韦⻚页⻛风⻜飞⻝食⻡首⻢马⻣骨⻤鬼⻥鱼⻦鸟⻧卤⻨麦⻩黄⻪黾⻫齐⻬齐⻭齿⻮齿⻯龙⻰龙⻱龟⻲龟⻳龟"
 )
 _SAME_WORD = "帐账著着妳你牠它’'‘'"  # spellings that OpenCC keeps apart and writers mix
+# OpenCC's tables end at the second of each pair, but the segmenter and the word lists know the first: 用户, 集群, 什么.
+_USUAL_SPELLINGS = "户戶群羣么幺峰峯脱脫税稅秘祕悦悅兑兌抬擡皂皁蜕蛻囱囪"
+_TO_STORED = str.maketrans(_USUAL_SPELLINGS[::2], _USUAL_SPELLINGS[1::2])
 _COMPATIBILITY_RANGES = [(0xA0, 0xA1), (0x2000, 0x200B), (0x2460, 0x2469), (0x2F00, 0x3001), (0xF900, 0xFAFF)]
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _ENGLISH = re.compile(r"\b(?:the|is|are|does|do|why|how|what|which|of|to|in|on|a|with)\b", re.IGNORECASE)
+INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")  # Web pages put these inside words to allow line breaks.
 _FULL_WIDTH = range(0xFF01, 0xFF5F)
 _SENTENCE_MARKS = "！？；，"  # These are not folded, since their half-width forms also occur inside code
 
@@ -44,12 +48,35 @@ def _table() -> list[int]:
         circle = chain[chain.index(following) :] if following in chain else chain[-1:]
         table += range(len(table), ord(char) + 1)
         table[ord(char)] = ord(min(circle))
-    return table
+    usual = {stored: code for code, stored in _TO_STORED.items()}
+    return [usual.get(code, code) for code in table]
 
 
 def fold(text: str) -> str:
     """Letter case is kept, since it separates the words of an identifier."""
     return text if text.isascii() else text.translate(_table())
+
+
+def stored_fold(text: str) -> str:
+    """Like `fold`, in the spelling of keys that the database holds, such as labels. That spelling must never change."""
+    return fold(text).translate(_TO_STORED)
+
+
+def without_invisibles(text: str) -> str:
+    return INVISIBLE.sub("", text)
+
+
+@cache
+def _plain_letters() -> dict[int, str]:
+    decomposed = {
+        code: unicodedata.normalize("NFD", chr(code)) for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
+    }
+    return {code: letters[0] for code, letters in decomposed.items() if letters[0].isascii()}
+
+
+def unaccented(text: str) -> str:
+    """café → cafe. Offsets are unchanged."""
+    return text if text.isascii() else text.translate(_plain_letters())
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 
 _NUMERALS = "一二两三四五六七八九十百单双"
-_MEASURES = "节点|副本|线程|进程|小时|分钟|[卡机核路口位倍层台块张片秒天周月]"
+_MEASURES = "节点|副本|线程|进程|小时|分钟|[卡机核路口位倍层台块张片秒天周月章节条页步个]"
 COUNT = re.compile(rf"(?<![{_NUMERALS}\d.a-z])([{_NUMERALS}]{{1,5}}|\d{{1,3}} )({_MEASURES})")
 NUMERAL = re.compile(f"[{_NUMERALS}]")
 _COLLOQUIAL = {"1": "单", "2": "两双"}

@@ -7,7 +7,7 @@ from typing import Literal, TypeGuard
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from indexer.text.folding import fold
+from indexer.text.folding import stored_fold
 from kb.db.database import Row
 from kb.db.tables.community import users
 from kb.errors import Forbidden, NotFound
@@ -89,7 +89,7 @@ def password_stamp(connection: Connection, condition: ColumnElement[bool]) -> st
 
 
 def name_key(name: str) -> str:
-    return fold(clean(name).strip()).casefold()
+    return stored_fold(clean(name).strip()).casefold()
 
 
 def find(connection: Connection, condition: ColumnElement[bool]) -> User | None:

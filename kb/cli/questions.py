@@ -10,7 +10,7 @@ import click
 from kb.cli.common import bold, dim, json_option, marked, open_base, print_json, safe, show_result
 
 if TYPE_CHECKING:
-    from kb.views import Hit, Results
+    from kb.views import Answer, Hit, Results
 
 _COLOURS = {"fixed": "green", "solved": "green", "open": "red", "limitation": "magenta"}
 # A question may hold words that look like options, such as -110 or --no-fusion.
@@ -54,34 +54,61 @@ def search(words: tuple[str, ...], limit: int, offset: int, explain: bool, publi
 @click.command(context_settings=_QUESTION)
 @_words
 @click.option("--version", help="Your version: says whether it has the fix.")
+@click.option("--component", help="Look only in this component's release notes.")
 @_public
 @json_option
-def ask(words: tuple[str, ...], version: str | None, public: bool, as_json: bool) -> None:
-    """Answer a question with a quotation, or say that nothing does.
+def ask(words: tuple[str, ...], version: str | None, component: str | None, public: bool, as_json: bool) -> None:
+    """Answer a question with a quotation, list its possible causes, or say that nothing fits.
 
     \b
       kb ask "why does bertlarge hang on i20"
       kb ask 升级后查询变慢 --version 7.1.2
+      kb ask - < ticket.txt
     """
     base = open_base()
-    results = base.ask(_query(words), version=version, staff=not public)
+    results = base.ask(_query(words), version=version, component=component, staff=not public)
     if as_json:
         return print_json(results.as_json())
     _print_words(results, False)
+    site = base.settings.base_url or ""
     if answer := results.answer:
         click.secho(safe(answer.text), fg=_COLOURS.get(answer.status), bold=True)
-        if answer.staff_only or answer.staff_fields:
-            click.secho(f"Staff only: {', '.join(answer.staff_fields) or 'this answer'}", fg="yellow")
-        click.echo(f"\n{indent(marked(answer.quote, answer.highlights), '  │ ')}\n")
-        click.echo(f"  {safe(' › '.join(filter(None, [answer.title, answer.section])))}")
-        click.echo(f"  {dim((base.settings.base_url or '') + answer.url)}")
+        _print_source(answer, site, "  ", whole=True)
+    elif results.candidates:
+        _print_causes(results, site)
     else:
         click.echo(bold("Nothing here answers that.") + " The nearest passages:\n" * bool(results.hits))
-        _print_hits(results.hits[:3], base.settings.base_url, 0)
+        _print_hits(results.hits[:3], site, 0)
+    click.echo(dim(f"To ask people: {site}/ask"))
     return None
 
 
+def _print_source(answer: "Answer", site: str, margin: str, whole: bool = False) -> None:
+    if answer.staff_only or answer.staff_fields:
+        click.secho(f"{margin}Staff only: {', '.join(answer.staff_fields) or 'this answer'}", fg="yellow")
+    if whole:
+        entry = answer.entry
+        quoted = safe(entry.text) + "\n…" * entry.is_cut if entry else marked(answer.quote, answer.highlights)
+        click.echo(f"\n{indent(quoted, margin + '│ ', lambda _: True)}\n")
+    click.echo(f"{margin}{safe(' › '.join(filter(None, [answer.title, answer.section])))}")
+    click.echo(f"{margin}{dim(site + answer.url)}\n")
+
+
+def _print_causes(results: "Results", site: str) -> None:
+    click.echo(f"{bold('Possible causes.')} Nothing here is sure to be this problem.\n")
+    for number, cause in enumerate(results.candidates, 1):
+        lines = [marked(cause.quote, cause.highlights), safe(cause.text)]
+        lines += [f"+ {safe(remark)}" for remark in cause.matches]
+        lines += [click.style(f"- {safe(remark)}", fg="yellow") for remark in cause.differs]
+        click.echo(f"{number:>2}. " + indent("\n".join(lines), "    ").lstrip(" "))
+        _print_source(cause, site, "    ")
+    for refinement in results.refinements:
+        click.echo(f"{bold(refinement.question)} --{refinement.parameter} {safe(' | '.join(refinement.choices))}")
+
+
 def _print_words(results: "Results", every: bool) -> None:
+    for phrase in results.missing_phrases:
+        click.echo(f"Nothing matches with the exact phrase {bold(phrase)}, so its words were searched for.\n")
     for correction in results.corrections:
         click.echo(f"Searched for {bold(correction.searched)} instead of {safe(correction.typed)}.\n")
     if every:

@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import ColumnElement
 
 from indexer.entries import label
+from indexer.text.versions import version_order
 from kb.db.conditions import starts_with
-from kb.documents.versions import version_order
 from kb.errors import KnowledgeBaseError
 
 Filters = Mapping[str, Sequence[str]]

@@ -7,6 +7,7 @@ from operator import add
 
 from sqlalchemy import Connection, Text, case, cast, func, select
 
+from corpus.releases.issue_facts import component_of
 from indexer.engines.protocol import Entry
 from indexer.entries import Facets, PassageText, Trait, make_entry
 from indexer.text.analysis import Analyser
@@ -36,7 +37,7 @@ _PASSAGES = (
         documents.c.staff_only | replies.c.staff_only.is_(True),
         passages.c.version,
         _GROUP,
-        passages.c.anchor,
+        *passages.c["anchor", "issue_id"],
     )
     .select_from(
         passages.join(documents)
@@ -59,12 +60,13 @@ def entries(connection: Connection, ids: Sequence[int], analyser: Analyser) -> I
     for original_id, title in connection.execute(duplicates.where(document_is_visible(staff=False))):
         hinted[original_id, None].append(title)
     rows = connection.execute(_PASSAGES.where(among(passages.c.document_id, ids)).order_by(passages.c.id)).all()
-    for passage_id, document_id, title, section, text, traits, hidden, version, group, anchor in rows:
+    for passage_id, document_id, title, section, text, traits, hidden, version, group, anchor, issue in rows:
         own = labelled[document_id]
         if version and ("version", version) not in own:
             own += (("version", version),)
         headings = (title, *section.split("\n")) if section else (title,)
-        passage = PassageText(passage_id, document_id, headings, text, traits, not hidden, own, group)
+        passage = PassageText(passage_id, document_id, headings, text, traits, not hidden, own, group, version)
+        passage.component, passage.issue = component_of(headings[1:]) if group else None, issue
         if hinted:
             passage.hints = hinted.pop((document_id, anchor), []) + hinted.pop((document_id, None), [])
         yield make_entry(passage, analyser)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, delete, insert, select
 
 from indexer.text.analysis import is_han, key_of
-from indexer.text.folding import fold
+from indexer.text.folding import stored_fold
 from kb.db.tables.content import dictionary, synonyms
 from kb.errors import Invalid, NotFound
 
@@ -51,13 +51,13 @@ def dictionary_words(connection: Connection) -> list[str]:
 
 def add_words(connection: Connection, words: Sequence[str]) -> None:
     for word in words:
-        if not 2 <= len(word) <= 20 or not all(map(is_han, fold(word))):
+        if not 2 <= len(word) <= 20 or not all(map(is_han, stored_fold(word))):
             raise Invalid("A dictionary word has 2 to 20 Chinese characters.")
-    for word in set(map(fold, words)) - set(dictionary_words(connection)):
+    for word in set(map(stored_fold, words)) - set(dictionary_words(connection)):
         connection.execute(insert(dictionary).values(word=word))
 
 
 def remove_words(connection: Connection, words: Sequence[str]) -> None:
-    if missing := set(map(fold, words)) - set(dictionary_words(connection)):
+    if missing := set(map(stored_fold, words)) - set(dictionary_words(connection)):
         raise NotFound(f"not in the dictionary: {', '.join(sorted(missing))}")
-    connection.execute(delete(dictionary).where(dictionary.c.word.in_(list(map(fold, words)))))
+    connection.execute(delete(dictionary).where(dictionary.c.word.in_(list(map(stored_fold, words)))))

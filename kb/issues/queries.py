@@ -8,11 +8,11 @@ from itertools import groupby
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from indexer.entries import label
+from indexer.text import versions
 from kb.db.conditions import among
 from kb.db.database import Row
 from kb.db.tables.content import documents, facets, passages
 from kb.db.tables.issues import issue_labels, issues, mentions, proposals
-from kb.documents import versions
 from kb.documents.addresses import document_is_visible, url_of
 from kb.documents.count_cache import cached_count
 from kb.documents.facet_counts import Filters, by_facet, is_one_of, labels_for
@@ -150,6 +150,11 @@ def releases(connection: Connection, product: str | None, staff: bool) -> Releas
         ):
             found.setdefault(one.version, (one.date, url_of(changelogs[one.document_id], one.anchor)))
     return dict(sorted(found.items(), key=lambda item: versions.version_order(item[0])))
+
+
+def recent_releases(connection: Connection, product: str | None, staff: bool) -> Releases:
+    """Like `releases`, but quick enough for a search. On a large site, a new release may be missing for a moment."""
+    return cached_count(connection, ("releases", product, staff), lambda fresh: releases(fresh, product, staff))
 
 
 def release_date(known: Releases, version: str) -> datetime | None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from indexer.text.versions import YourVersion, judge
 from kb.db.database import Database
 from kb.documents.facet_counts import Filters, check_facets
-from kb.documents.versions import judge
 from kb.issues import csv_export, queries, upgrade_report
 from kb.issues.views import ISSUE_FACETS, Branch, Issue, IssueListing, Proposal, UpgradeReport, number_of
 from kb.settings import Settings
-from kb.views import Hit, YourVersion
+from kb.views import Hit
 
 
 class Issues:

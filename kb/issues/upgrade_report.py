@@ -5,8 +5,8 @@ import re
 from sqlalchemy import Connection
 
 from corpus.releases.fingerprints import without_trailer
+from indexer.text import versions
 from kb.db.tables.content import passages
-from kb.documents import versions
 from kb.documents.addresses import url_of
 from kb.documents.passage_rows import section_of, visible_passages
 from kb.errors import Invalid, NotFound

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, get_args
 
-from kb.views import YourVersion
+from indexer.text.versions import YourVersion
 
 IssueStatus = Literal["open", "fixed", "limitation", "closed"]
 

@@ -6,12 +6,13 @@ from sqlalchemy import Connection
 
 from indexer.rank.highlighting import Highlighter, Mark, merged
 from indexer.rank.quotes import best_span
-from indexer.rank.ranking import Ranked, fitted
+from indexer.rank.ranking import Ranked
+from indexer.text.versions import version_order
+from indexer.weights import fitted
 from kb.db.database import Row
 from kb.documents.addresses import url_of
 from kb.documents.facet_counts import by_facet
 from kb.documents.passage_rows import by_ids, section_of, status_of
-from kb.documents.versions import version_order
 from kb.issues.views import name_of
 from kb.search.retrieval import Candidates
 from kb.views import FACETS, Correction, Hit, Repeat, Results, Word
@@ -35,7 +36,8 @@ def results(connection: Connection, found: Candidates, page: slice, staff: bool,
         hit.title_highlights = merged(marks[hit.title])
         hit.section_highlights = merged(marks[hit.section])
     words = _words(found, [(text, mark) for text in texts[:3] for mark in marks[text]])
-    return Results(hits, len(ranked), found.ranking.more, words, _corrections(found, texts, marks), _facets(ranked))
+    corrections = _corrections(found, texts, marks)
+    return Results(hits, len(ranked), found.ranking.more, words, corrections, found.missing_phrases, _facets(ranked))
 
 
 def _hit(found: Candidates, one: Ranked, same: list[Row], explain: bool) -> Hit:
@@ -74,6 +76,8 @@ def _words(found: Candidates, marks: list[tuple[str, Mark]]) -> list[Word]:
     words = []
     for n, concept in enumerate(found.plan.concepts):
         own = [(text, mark) for text, mark in marks if mark.concept == n]
+        if concept.kind:
+            continue
         if not own:
             if len(concept.key) > 1 or len(found.plan.concepts) < 4:  # in a sentence, a stray character is no loss
                 words.append(Word(concept.text, None, None))

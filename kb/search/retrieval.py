@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field, replace
 
 from indexer.engines.protocol import Labels
 from indexer.entries import PUBLIC
+from indexer.lexicon import components
 from indexer.lexicon.vocabulary import Vocabulary
 from indexer.query import syntax
 from indexer.query.concepts import ConceptBuilder
@@ -29,6 +29,14 @@ _SYNONYMS_KEPT = 1.0  # seconds before another process's edits are looked for
 class Candidates:
     plan: Plan
     ranking: Ranking
+    missing_phrases: list[str] = field(default_factory=list)  # Nothing has these, so their words were searched for.
+
+
+def parse(query: str) -> syntax.Request:
+    query = query.encode(errors="replace").decode()  # a shell can pass bytes that are not text
+    if len(query.encode()) > MAX_QUERY_BYTES:
+        raise TooLarge(f"a query may be {MAX_QUERY_BYTES // 1024} KB at most; paste the part around the error")
+    return syntax.parse(query)
 
 
 class Retriever:
@@ -41,13 +49,7 @@ class Retriever:
         self.embeddings = Embeddings(settings, database, model) if model else None
         self._builders: dict[bool, ConceptBuilder] = {}
 
-    def find(self, query: str, filters: Filters, wanted: int, staff: bool) -> Candidates:
-        query = query.encode(errors="replace").decode()  # a shell can pass bytes that are not text
-        if len(query.encode()) > MAX_QUERY_BYTES:
-            raise TooLarge(f"a query may be {MAX_QUERY_BYTES // 1024} KB at most; paste the part around the error")
-        return self.find_parsed(syntax.parse(query), filters, wanted, staff)
-
-    def find_parsed(self, request: syntax.Request, filters: Filters, wanted: int, staff: bool) -> Candidates:
+    def find(self, request: syntax.Request, filters: Filters, wanted: int, staff: bool) -> Candidates:
         return self._index.guarded(lambda: self._find(request, filters, wanted, staff))
 
     def _find(self, request: syntax.Request, filters: Filters, wanted: int, staff: bool) -> Candidates:
@@ -55,11 +57,18 @@ class Retriever:
         labels: Labels = [*builder.visible, *labels_for(request.filters, filters)]
         if sum(map(len, (request.phrases, request.exclusions, *labels))) > _MAX_CLAUSES:
             raise TooLarge(f"a query may have {_MAX_CLAUSES} phrases, exclusions and filters at most")
+        if request.component:
+            labels = [*labels, [components.marker(components.name_of(request.component))]]
         rest = (builder.analyser, builder.vocabulary, builder.visible)
         builder.searcher.prefetch(lambda searcher: make_plan(request, ConceptBuilder(searcher, *rest)))
         plan = make_plan(request, builder)
-        closeness = partial(self.embeddings.closeness, request.text) if self.embeddings else None
-        return Candidates(plan, rank(plan, builder.searcher, labels, wanted, closeness))
+        meaning = self.embeddings.near(request.gist) if self.embeddings else None
+        ranking = rank(plan, labels, wanted, meaning)
+        if ranking.hits or not request.phrases:
+            return Candidates(plan, ranking)
+        # People also put quotation marks around an error that they retype from memory.
+        plan = replace(plan, request=replace(request, phrases={}))
+        return Candidates(plan, rank(plan, labels, wanted, meaning), list(request.phrases.values()))
 
     def concept_builder(self, staff: bool) -> ConceptBuilder:
         live, vocabulary = self._index.live(), self.vocabulary()

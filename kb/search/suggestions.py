@@ -5,13 +5,13 @@ import re
 from sqlalchemy import Connection
 
 from indexer.engines.protocol import Term
-from indexer.query.syntax import Request
+from indexer.query import syntax
 from indexer.text.analysis import stem
 from kb.documents import document_lists
 from kb.documents.document_view import document_row
 from kb.documents.passage_rows import SECTION_JOINER
 from kb.search import hits as searching
-from kb.search.retrieval import Retriever
+from kb.search.retrieval import Retriever, parse
 from kb.views import Hit, Suggestion, Summary
 
 _COUNT = 6
@@ -22,7 +22,7 @@ _LEAST_RELATED = 0.2  # coverage of the document's title and first words
 
 
 def suggestions(connection: Connection, retriever: Retriever, typed: str, staff: bool) -> list[Suggestion]:
-    found = retriever.find(_completed(typed[:_MAX_TYPED], retriever, staff), {}, 2 * _COUNT, staff)
+    found = retriever.find(parse(_completed(typed[:_MAX_TYPED], retriever, staff)), {}, 2 * _COUNT, staff)
     hits = searching.results(connection, found, slice(2 * _COUNT), staff).hits
     urls = {_label(hit): hit.url for hit in reversed(hits)}
     return [Suggestion(label, urls[label]) for label in dict.fromkeys(map(_label, hits))][:_COUNT]
@@ -53,7 +53,8 @@ def _label(hit: Hit) -> str:
 
 def related(connection: Connection, retriever: Retriever, address: str, staff: bool) -> list[Summary]:
     row = document_row(connection, address, staff)
-    request = Request(f"{row.title} {row.lead[:_LEAD_USED]}", other_than=row.id)
-    hits = retriever.find_parsed(request, {}, 1, staff).ranking.hits
+    request = syntax.plain(f"{row.title} {row.lead[:_LEAD_USED]}")
+    request.other_than = row.id
+    hits = retriever.find(request, {}, 1, staff).ranking.hits
     close = [hit.candidate.document for hit in hits if hit.signal("coverage") >= _LEAST_RELATED]
     return document_lists.summaries(connection, list(dict.fromkeys(close))[: _COUNT - 1], staff)

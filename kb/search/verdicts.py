@@ -1,6 +1,10 @@
 """A verdict is the sentence or two above an answer's quote. It states only what the source states."""
 
+from collections.abc import Iterable
+
 from kb.views import Answer, Language
+
+Wordings = tuple[str, str, str]  # in English, Simplified and Traditional Chinese
 
 _LANGUAGES: tuple[Language, ...] = ("en", "zh-Hans", "zh-Hant")
 _PHRASES = {
@@ -21,6 +25,29 @@ _PHRASES = {
     "replied": ("A reply in our community says:", "社区中的回答写道：", "社群中的回答寫道："),
     "discussed": ("This has been raised in our community.", "社区中有人提过这个问题。", "社群中有人提過這個問題。"),
     "obsolete": ("This record is obsolete: {reason}", "此记录已过时：{reason}", "此紀錄已過時：{reason}"),
+    # A possible cause is only like the asker's problem, so these claim nothing.
+    "possibly fixed in": (
+        "A similar problem was fixed in {releases}.",
+        "有一个相似的问题已在 {releases} 中修复。",
+        "有一個相似的問題已在 {releases} 中修復。",
+    ),
+    "possibly fixed": ("A similar problem has been fixed.", "有一个相似的问题已经修复。", "有一個相似的問題已經修復。"),
+    "possibly open": (
+        "A similar problem is on record, with no fix.",
+        "有一个相似的问题记录在案，未提到修复。",
+        "有一個相似的問題記錄在案，未提到修復。",
+    ),
+    "possibly limitation": ("This limitation may apply.", "可能与这条使用限制有关。", "可能與這條使用限制有關。"),
+    "possibly solved": (
+        "A similar question was answered in “{title}”.",
+        "《{title}》解答过相似的问题。",
+        "《{title}》解答過相似的問題。",
+    ),
+    "possibly reference": (
+        "This part of “{title}” may be related.",
+        "可能与《{title}》的这一部分有关。",
+        "可能與《{title}》的這一部分有關。",
+    ),
     "cause": ("Cause: ", "原因：", "原因："),
     "workaround": ("Workaround: ", "规避方法：", "暫時解法："),
     "details": ("Details: ", "详情：", "詳情："),
@@ -43,8 +70,16 @@ _PHRASES = {
 }
 
 
+def in_language(wordings: Wordings, language: Language) -> str:
+    return wordings[_LANGUAGES.index(language)]
+
+
 def phrase(name: str, language: Language) -> str:
-    return _PHRASES[name][_LANGUAGES.index(language)]
+    return in_language(_PHRASES[name], language)
+
+
+def listed(items: Iterable[str], language: Language) -> str:
+    return (", " if language == "en" else "、").join(items)
 
 
 def verdict(answer: Answer, lacks_cause: bool) -> str:
@@ -53,9 +88,18 @@ def verdict(answer: Answer, lacks_cause: bool) -> str:
         names.append("no cause")
     if answer.your_version and answer.status == "fixed":
         names.append(answer.your_version)
-    if answer.obsolete:
-        names.append("obsolete")
+    return _sentences(answer, names)
+
+
+def possibility(cause: Answer) -> str:
+    """Return what stands for a verdict above a possible cause."""
+    return _sentences(cause, ["possibly " + ("fixed in" if cause.fixed_in else cause.status)])
+
+
+def _sentences(answer: Answer, names: list[str]) -> str:
     english = answer.language == "en"
-    releases = f"{answer.product or ''} {(', ' if english else '、').join(answer.fixed_in)}".strip()
-    text = (" " if english else "").join(phrase(name, answer.language) for name in names)
+    releases = f"{answer.product or ''} {listed(answer.fixed_in, answer.language)}".strip()
+    text = (" " if english else "").join(
+        phrase(name, answer.language) for name in names + ["obsolete"] * bool(answer.obsolete)
+    )
     return text.format(title=answer.title, releases=releases, version=answer.version, reason=answer.obsolete)

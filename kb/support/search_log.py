@@ -9,7 +9,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, delete, func, insert, select
 
-from indexer.query import pasted_logs
+from indexer.query import pasted_logs, syntax
 from kb.accounts.roles import User, require
 from kb.context import Context
 from kb.db.database import now
@@ -67,7 +67,7 @@ class Buffer:
 
 def entry(query: str, outcome: Outcome, target: str | None = None) -> dict[str, object]:
     text = masked(clean(query), 16 * _MAX_QUERY)
-    text = pasted_logs.essence(text) if pasted_logs.is_log(text) else text
+    text = syntax.parse(text).text if pasted_logs.is_pasted(text) else text
     # The time is rounded to the hour, so that an entry can't be matched with a line of a proxy's access log.
     hour = now().replace(minute=0, second=0, microsecond=0)
     return {

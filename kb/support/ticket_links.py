@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from indexer.query import pasted_logs, syntax
+from indexer.query import syntax
 from kb.db.database import Row, now
 from kb.db.inserts import insert_all
 from kb.db.tables.content import documents, passages, replies
@@ -87,7 +87,7 @@ def add(connection: Connection, ticket: str, link: str, query: str | None, linke
 def _hint_text(query: str) -> str:
     """Returns the masked words that should find the target. From a log, it takes the lines about the failure."""
     text = masked(clean(query), 2**14)
-    return (pasted_logs.essence(text) if pasted_logs.is_log(text) else syntax.parse(text).text)[:300].strip()
+    return syntax.parse(text).text[:300].strip()
 
 
 def remove(connection: Connection, link_id: int) -> None:

@@ -14,8 +14,10 @@ from web.middleware.access import for_readers
 
 blueprint = APIBlueprint("search_api", __name__, tag="Search")
 
-HITS = replies(Results, "Passages, best first. `answer` is always null.", errors=[413])
-ANSWER = replies(Results, "The answer, or null if nothing here answers; and passages, best first.", errors=[413])
+HITS = replies(Results, "Passages, best first. `answer` is always null, and `candidates` empty.", errors=[413])
+ANSWER = replies(
+    Results, "The answer, or else possible causes in `candidates`, or neither; and passages, best first.", errors=[413]
+)
 SUGGESTIONS = replies(Suggestions, "Pages to offer, best first.", errors=[413])
 
 
@@ -33,9 +35,13 @@ def search_by_post(**parameters: Any) -> Any:
 
 
 @route(blueprint, "GET", "/ask", AskParameters, "query", operation_id="ask", responses=ANSWER)
-def ask(q: str, limit: int, offset: int, version: str | None = None, **filters: list[str]) -> dict[str, Any]:
+def ask(
+    q: str, limit: int, offset: int, version: str | None = None, component: str | None = None, **filters: list[str]
+) -> dict[str, Any]:
     """Answer a question"""
-    results = current_base().ask(q, version=version, filters=filters, limit=limit, offset=offset, staff=is_staff())
+    results = current_base().ask(
+        q, version=version, component=component, filters=filters, limit=limit, offset=offset, staff=is_staff()
+    )
     current_site().searches.note_if_unanswered(q, results, filters, offset)
     return results.as_json()
 

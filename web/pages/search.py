@@ -33,6 +33,7 @@ def results() -> ResponseReturnValue:
     found = base.ask(
         selection.query,
         version=selection.my_version or None,
+        component=selection.component or None,
         filters=selection.filters,
         limit=PAGE_SIZE,
         offset=offset,

@@ -21,6 +21,7 @@ class Selection:
     my_version: str = ""
     filters: dict[str, list[str]] = field(default_factory=dict)
     page: int = 1
+    component: str = ""
 
     @classmethod
     def from_request(cls, endpoint: str, last_page: int, facets: tuple[str, ...] = FACETS) -> Self:
@@ -33,6 +34,7 @@ class Selection:
             my_version=values.get("my_version", "").strip(),
             filters={facet: wanted for facet, wanted in chosen.items() if wanted},
             page=chosen_page(last_page),
+            component=values.get("component", "").strip() if "component" not in facets else "",
         )
 
     @property
@@ -50,6 +52,7 @@ class Selection:
             ("q", "" if self.pasted else self.query),
             *self.chosen,
             ("my_version", self.my_version),
+            ("component", self.component),
             ("page", str(self.page) if self.page > 1 else ""),
         ]
         query_string = urlencode([(name, value) for name, value in arguments if value])
@@ -61,7 +64,13 @@ class Selection:
         return replace(self, filters={**self.filters, facet: values}, page=1)
 
     def unfiltered(self) -> Self:
-        return replace(self, filters={}, page=1)
+        return replace(self, filters={}, component="", page=1)
+
+    def refined(self, parameter: str, choice: str) -> Self:
+        """Return the selection with one choice of a `Refinement` made."""
+        if parameter == "version":
+            return replace(self, my_version=choice, page=1)
+        return replace(self, component=choice, page=1)
 
     def at_page(self, page: int) -> Self:
         return replace(self, page=page)

@@ -8,12 +8,12 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from indexer.entries import label
+from indexer.text.versions import judge, version_order
 from kb.db.conditions import among
 from kb.db.database import Row, now
 from kb.db.inserts import insert_rows
 from kb.db.tables.community import notifications
 from kb.db.tables.issues import issue_events, issue_labels, issues, mentions
-from kb.documents.versions import judge, version_order
 from kb.issues.derived.edits import Edits, Facts
 from kb.issues.views import FIELDS, issue_url, notification_subject
 

@@ -5,16 +5,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from threading import Lock
 
-import numpy as np
-
 from indexer.embedding.protocol import EmbeddingError, Encoder, Rejected, Vectors
-from indexer.entries import Candidate
 from indexer.text.folding import fold
 from kb.db.database import Database
 from kb.db.locks import Busy
 from kb.errors import KnowledgeBaseError
 from kb.search.embeddings import matrix, stored
-from kb.search.embeddings.nearness import Floats, Nearness
+from kb.search.embeddings.nearness import Nearness
 from kb.settings import Settings
 
 _MAX_QUESTION = 2000  # characters
@@ -55,12 +52,6 @@ class Embeddings:
             self._pause(error)
             return None
         return Nearness(self._database, rows, vector)
-
-    def closeness(self, question: str, candidates: Sequence[Candidate]) -> Floats:
-        """Return each cosine with the question, less their mean. It is 0 if a vector is missing or the model fails."""
-        near = self.near(question)
-        cosines = near.cosines([one.id for one in candidates]) if near else np.zeros(len(candidates))
-        return np.ma.masked_invalid(cosines).anom().filled(0)
 
     def _encode_question(self, text: str) -> Vectors | None:
         try:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from corpus.releases.fingerprints import without_trailer
 from indexer.embedding.protocol import Vectors
-from indexer.text.folding import fold
+from indexer.text.folding import stored_fold
 from kb.db import site_values
 from kb.db.conditions import among
 from kb.db.database import Row
@@ -33,9 +33,9 @@ def texts(connection: Connection, ids: Collection[int]) -> dict[int, str]:
 
 def _text(row: Row) -> str:
     if row.item_class:
-        return fold(without_trailer(row.text)[:MAX_TEXT])
+        return stored_fold(without_trailer(row.text)[:MAX_TEXT])
     heading = row.section.rpartition("\n")[2] or row.title
-    return fold(f"{heading} {row.text}"[:MAX_TEXT])
+    return stored_fold(f"{heading} {row.text}"[:MAX_TEXT])
 
 
 class StoredVectors:

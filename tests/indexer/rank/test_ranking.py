@@ -4,14 +4,16 @@ from indexer.entries import Trait
 from indexer.query.planner import make_plan
 from indexer.query.syntax import parse
 from indexer.rank.confidence import is_confident
-from indexer.rank.ranking import WINDOW, fitted, rank
+from indexer.rank.fetching import WINDOW
+from indexer.rank.ranking import rank
+from indexer.weights import fitted
 
 CRASH = "导出报表时网关崩溃"
 
 
 def search(question, builder, wanted=10):
     plan = make_plan(parse(question), builder)
-    return plan, rank(plan, builder.searcher, builder.visible, wanted).hits
+    return plan, rank(plan, builder.visible, wanted).hits
 
 
 def ids(question, builder, wanted=10):
@@ -31,10 +33,10 @@ def under(heading, text="见下文", traits=0):
     [
         ("engine", "网关 崩溃", "网关正常", "网关崩溃"),
         ("coverage", "网关 崩溃", "网关正常", "网关崩溃"),
-        ("words found", "网关 崩溃", "网关正常", "网关崩溃"),
+        ("telling words", "网关 崩溃", "网关正常", "网关崩溃"),
         ("in text", "网关 崩溃", "网关正常", "网关崩溃"),
         ("in one sentence", "网关 崩溃", "网关正常。报表崩溃。", "报表正常。网关崩溃。"),
-        ("in one line", "网关 崩溃", "网关正常。报表崩溃。", "报表正常。网关崩溃。"),
+        ("best line", "网关 崩溃", "网关正常。报表崩溃。", "报表正常。网关崩溃。"),
         ("line explained", "网关崩溃", CRASH, "网关崩溃"),
         ("length", "网关崩溃", "网关崩溃。请联系值班人员。", "网关崩溃。"),
         ("in heading", "网关崩溃", under("其他", "网关崩溃"), under("网关崩溃", "其他")),

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer.text.analysis import Analyser, analyser_for, key_of, sentence_spans, tokens
-from indexer.text.folding import fold, language_of
+from indexer.text.folding import fold, language_of, without_invisibles
 
 _PIECES = ["記憶體", "八卡", "ＧＰＵ", "⻔", "C++", "v2.4.136", "max_size", "İß", "😀", " ", "。", "\n", "-", "'s"]
 texts = st.lists(st.sampled_from(_PIECES) | st.text(max_size=4), max_size=12).map("".join)
@@ -35,7 +35,7 @@ def test_offsets_point_at_each_token_in_the_original(text):
 
 @given(texts)
 def test_text_and_questions_are_cut_alike(text):
-    assert analyser_for().analyse(fold(text))[0].partition("\t")[0].split() == key_of(text).split()
+    assert analyser_for().analyse(fold(text))[0].partition("\t")[0].split() == key_of(without_invisibles(text)).split()
 
 
 @given(texts)

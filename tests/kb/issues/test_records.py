@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from indexer.text import versions
 from kb.accounts.roles import OPERATOR
-from kb.documents import versions
 from kb.errors import KnowledgeBaseError, NotFound
 from kb.importing import actions as imports
 from kb.issues import actions

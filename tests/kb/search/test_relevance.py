@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from indexer.lexicon.vocabulary import Vocabulary
-from indexer.rank.ranking import fitted
+from indexer.weights import fitted
 from kb import KnowledgeBase
 from kb.search.evaluation import evaluate_file
 

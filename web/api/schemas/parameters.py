@@ -66,6 +66,7 @@ class SearchParameters(QueryParameters):
 
 class AskParameters(QueryParameters):
     version = _text("The version that the asker runs. The answer's `your_version` then says whether it has the fix.")
+    component = _text("Only this component's release notes. `refinements` offers the names.")
 
 
 class SuggestParameters(Schema):

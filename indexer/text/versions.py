@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from datetime import datetime
 from functools import lru_cache
+from typing import Literal
 
 from packaging.version import InvalidVersion, Version
 
-from kb.views import YourVersion
+YourVersion = Literal["has_fix", "lacks_fix", "unknown"]
 
 
 @lru_cache(4096)
