@@ -35,12 +35,14 @@ def asker_version(parts: Sequence[Part], site: SiteFacts, vocabulary: Vocabulary
             name = named[1] if (named := _NAME.search(before)) else ""
             name = "" if name.lower() in stopwords() | _NO_NAMES else name
             is_ours = site.is_component(components.name_of(name))
-            if (not is_ours and vocabulary.is_term(stem(name))) or not site.has_release(versions.branch_of(number)):
+            if (not is_ours and vocabulary.is_term(stem(name))) or not site.release(versions.branch_of(number)):
                 continue  # It is a version of Python, or of a driver.
             # A bare 2.5 may be a measurement, so something must mark it as a version.
             is_marked = found[0] != number or _SAID_BEFORE.search(before) or _SAID_AFTER.match(after)
             opens = not (before or part.line) and after[:1] in " ，,。"
-            is_release = number.count(".") == 2 and site.has_release(number)
+            release = site.release(number) if number.count(".") == 2 else None
+            # An unknown name may be the product's own only if the notes never name their product.
+            is_release = release is not None and not (name and "product\t" in release.facets)
             if is_ours or is_release or (not name and (is_marked or opens)):
                 is_earlier = bool(_EARLIER.search(before) or _UPGRADED_FROM.match(after))
                 doubts.setdefault(number, 4 * is_earlier - 2 * bool(_LATER.search(before)) - is_ours)

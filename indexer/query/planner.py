@@ -108,7 +108,15 @@ def make_plan(request: Request, builder: ConceptBuilder) -> Plan:
     reading = _Reading(request, builder)
     for part in request.parts:
         reading.add(part)
+    text = fold(request.text)
+    # A ticket often ends in a question, but it is still a report.
+    asks = bool(_ASKS.search(text)) and not (request.is_ticket and reading.symptoms)
+    # In "which hangs did 2.4 fix?", the version is what is asked about, and not what the asker runs.
+    is_report = request.is_ticket or (reading.symptoms and not _ABOUT_A_RELEASE.search(text))
+    version = request.version or (asker_version(request.parts, builder.site, builder.vocabulary) if is_report else None)
     uses = list({id(use): use for use in reading.uses.values()}.values())
+    if is_report and version:  # Searching for the asker's version would find the very fixes that they have.
+        uses = [use for use in uses if use.concept.key != version] or uses
     weights = importance.weights(uses, language_of(request.text) != "en", request.is_ticket)
     if len(uses) > MAX_CONCEPTS:
         findable = np.array([bool(use.concept.variants or use.concept.parts) for use in uses])
@@ -117,12 +125,6 @@ def make_plan(request: Request, builder: ConceptBuilder) -> Plan:
     concepts = [use.concept for use in uses]
     negated = [n for n, concept in enumerate(concepts) if concept.key in reading.negated]
     neighbours = list(dict.fromkeys(reading.neighbours))[:_MAX_NEIGHBOURS]
-    text = fold(request.text)
-    # A ticket often ends in a question, but it is still a report.
-    asks = bool(_ASKS.search(text)) and not (request.is_ticket and reading.symptoms)
-    # In "which hangs did 2.4 fix?", the version is what is asked about, and not what the asker runs.
-    is_report = request.is_ticket or (reading.symptoms and not _ABOUT_A_RELEASE.search(text))
-    version = request.version or (asker_version(request.parts, builder.site, builder.vocabulary) if is_report else None)
     return Plan(request, builder, uses, concepts, weights, neighbours, negated, asks, reading.symptoms, version)
 
 

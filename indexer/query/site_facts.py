@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 from indexer.engines.protocol import Labels, Query, Searcher, Term
-from indexer.entries import label
+from indexer.entries import Candidate, candidate, label
 from indexer.lexicon import components
 from indexer.lexicon.vocabulary import Vocabulary
 from indexer.text.analysis import everyday_english, frame_words, stopwords
@@ -22,11 +22,13 @@ class SiteFacts:
         self._vocabulary = vocabulary
         self._visible = visible
         self._weights: dict[str, float] = {}
-        self.has_release = lru_cache(256)(self._has_release)
+        self.release = lru_cache(256)(self._release)
         self.greatest_rarity = self.rarity(0)
 
-    def _has_release(self, version: str) -> bool:
-        return bool(self._searcher.top(Query(labels=[*self._visible, [label("version", version)]]), 1))
+    def _release(self, version: str) -> Candidate | None:
+        """Return any passage of this version or branch."""
+        found = self._searcher.top(Query(labels=[*self._visible, [label("version", version)]]), 1)
+        return candidate(found[0][1]) if found else None
 
     def is_component(self, name: str) -> bool:
         """Say whether the name, as `components.name_of` spells it, is of a product or a component."""

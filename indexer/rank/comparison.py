@@ -11,6 +11,7 @@ from indexer.text.analysis import frame_words, is_han
 from indexer.text.folding import language_of
 
 _FOUND = 0.5  # A concept that matches more weakly than this is missing.
+_A_CONDITION = 0.2  # A fix is terse, so even a fairly common word in it may be a condition.
 _TELLING = 0.3  # A word that says less than this is not worth reporting.
 
 
@@ -43,15 +44,16 @@ def compare(plan: Plan, hit: Ranked) -> Comparison:
             continue
         elif strength >= _FOUND:
             shared.append(concept)
-        elif use.roles & {Role.TITLE, Role.ERROR} and concept.key != plan.version:
+        elif use.roles & {Role.TITLE, Role.ERROR}:
             missed.append(concept)
     # Among Chinese words, a Latin one is a name even if the dictionary knows it: llama.
     in_chinese, vocabulary = language_of(plan.request.text) != "en", plan.builder.vocabulary
     names = [one for one in missed if one.is_name or (in_chinese and one.key.isascii() and not one.variants)]
     left_out = sorted(
-        (word for word, weight in hit.left_out.items() if weight >= _TELLING), key=hit.left_out.__getitem__
+        (word for word, weight in hit.left_out.items() if weight >= _A_CONDITION), key=hit.left_out.__getitem__
     )
     left_out.reverse()
     left_out_names = [word for word in left_out if not is_han(word) and not vocabulary.is_word(word)]
+    left_out_names = [word for word in left_out_names if hit.left_out[word] >= _TELLING]
     described = Symptom(int(hit.window.statements.symptoms[hit.place]))
     return Comparison(shared, components, missed, names, left_out, left_out_names, described, Symptom(plan.symptoms))

@@ -10,8 +10,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from indexer.entries import Trait
+from indexer.lexicon import symptoms
 from indexer.query.planner import Plan
 from indexer.rank.comparison import compare, information
+from indexer.rank.matching import HEADING
 from indexer.rank.ranking import Ranked
 from indexer.weights import fitted
 
@@ -26,6 +28,7 @@ _REFERENCE_FOR_A_REPORT = 0.8  # A page on the subject of a fault is seldom abou
 _LEAST_FOUND = 0.4  # Below this, only common words such as 修复 matched, and many passages fit equally well.
 _DISTINCTIVE, _VERY_DISTINCTIVE = 0.5, 0.65  # on the scale of `information`
 _GENERAL, _RESTATED = 0.6, 0.65
+_SAME_MATCH = 0.25  # A synonym matches about this much more weakly than the word as typed, at most.
 _WIDEST_MARGIN = 6.0
 _CAUSE_MARGIN = 5.0  # A hit that scores this much less than the best is over a hundred times less likely.
 _CAUSE_COVERAGE = 0.3
@@ -39,7 +42,7 @@ _SIGNALS = (
 def is_claim(plan: Plan, hit: Ranked) -> bool:
     one = hit.candidate
     is_record = bool(one.group or one.issue)
-    return bool(one.traits & Trait.FIX.value) or (is_record and (not plan.asks or bool(plan.symptoms)))
+    return bool(one.traits & (Trait.FIX | Trait.CHANGE).value) or (is_record and (not plan.asks or bool(plan.symptoms)))
 
 
 def _subject(hit: Ranked) -> object:
@@ -106,12 +109,30 @@ def is_confident(plan: Plan, hits: list[Ranked]) -> bool:
     if known["found"] < _LEAST_FOUND:
         return False
     is_ticket = plan.request.is_ticket
-    is_complete = not is_ticket and all(information(one) < _DISTINCTIVE for one in compare(plan, best).missed)
+    compared = compare(plan, best)
+    is_complete = not is_ticket and all(information(one) < _DISTINCTIVE for one in compared.missed)
     if is_claim(plan, hits[0]):
+        if compared.left_out and not is_ticket and _fits_others(plan, best, hits):
+            return False
         least = _COMPLETE_CLAIM if is_complete else _CLAIM
         return likelihood(known, fitted("claim")) >= least and not objection(plan, hits[0])
-    is_report = is_ticket or (plan.symptoms and not is_complete)
+    if plan.symptoms and plan.generality > _GENERAL and _heading_says_more(plan, best):
+        return False
+    is_report = is_ticket or (plan.symptoms and not (is_complete and (plan.asks or plan.generality > _GENERAL / 2)))
     return likelihood(known, fitted("reference")) >= (_REFERENCE_FOR_A_REPORT if is_report else _REFERENCE)
+
+
+def _fits_others(plan: Plan, best: Ranked, hits: list[Ranked]) -> bool:
+    """Say whether another fix has all that the best one has of the question, so that only its brevity put it first."""
+    rivals = [hit for hit in hits[1:10] if _subject(hit) != _subject(best) and hit.candidate.traits & Trait.FIX.value]
+    return any(np.all(hit.found >= best.found - _SAME_MATCH) for hit in rivals)
+
+
+def _heading_says_more(plan: Plan, hit: Ranked) -> bool:
+    """A section on "crashes and won't start" is too narrow to answer someone who says only that it crashes."""
+    heading = hit.candidate.rows.decode().split("\n")[HEADING].partition("\t")[0]
+    described = symptoms.described_in(heading)
+    return bool(described & plan.symptoms and described & ~plan.symptoms)
 
 
 def possible_causes(plan: Plan, hits: list[Ranked]) -> list[Ranked]:

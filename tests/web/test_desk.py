@@ -54,3 +54,13 @@ def test_a_passage_gives_a_reply_in_the_customers_script(page, copied, find):
     page.get_by_label("Customer's version").fill("6.5.9")
     page.get_by_role("button", name="Copy as Markdown").click()
     assert "> 修復備份" in (reply := copied()) and "6.5.9 已包含此修復" in reply
+
+
+def test_possible_causes_claim_nothing_and_take_a_version_in_one_click(page, load, notes):
+    load(*notes)
+    page.goto("/search?q=卡住")
+    expect(page.get_by_role("heading", name="Possible causes")).to_be_visible()
+    expect(page.locator(".answer, .causes .status-fixed")).to_have_count(0)
+    expect(page.get_by_role("link", name="Ask the community")).to_be_visible()
+    page.locator(".refinement .choice", has_text="6.5").click()
+    expect(page.get_by_label("My exact version")).to_have_value("6.5")

@@ -48,8 +48,8 @@ def test_saving_the_form_publishes_only_what_was_changed(hang, base, visitor, st
     staff.submit(f"{hang.url}/edit", cause="内部代号", was_cause="内部代号", workaround="<b>分批</b>备份")
     staff.submit(f"{hang.url}/review", obsolete="已停止维护")
     assert base.issues.get(hang.id).cause is None
-    assert texts(visitor, "/search?q=备份卡住", ".hits .workaround span") == ["<b>分批</b>备份"]
-    assert texts(visitor, "/search?q=备份卡住", ".hits .obsolete") == ["Obsolete 已停止维护"]
+    assert texts(visitor, "/search?q=备份卡住", ".cause .workaround span") == ["<b>分批</b>备份"]
+    assert "已停止维护" in texts(visitor, "/search?q=备份卡住", ".cause-fix")[0]
     assert "内部代号" not in staff.client.get(f"/reply?target={hang.url}").text
 
 

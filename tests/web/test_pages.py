@@ -59,6 +59,7 @@ def test_corrections_and_synonyms_are_explained(visit, library, monkeypatch):
         library.ask("glyphcache"),
         corrections=[Correction("<glyphcahce>", "glyphcache")],
         words=[Word("crash", "崩溃", "synonym"), Word("LT", "LT", "exact")],
+        candidates=[],
     )
     monkeypatch.setattr(library, "ask", lambda *_, **__: results)
     page = visit("/search", q="anything")

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer.text.analysis import Analyser, analyser_for, key_of, sentence_spans, tokens
-from indexer.text.folding import fold, language_of, without_invisibles
+from indexer.text.folding import fold, language_of, stored_fold, without_invisibles
 
 _PIECES = ["記憶體", "八卡", "ＧＰＵ", "⻔", "C++", "v2.4.136", "max_size", "İß", "😀", " ", "。", "\n", "-", "'s"]
 texts = st.lists(st.sampled_from(_PIECES) | st.text(max_size=4), max_size=12).map("".join)
@@ -88,3 +88,7 @@ def test_the_segmenter_agrees_with_jieba(tmp_path):
 )
 def test_language(text, language):
     assert language_of(text) == language
+
+
+def test_common_words_keep_the_spelling_that_the_segmenter_knows():
+    assert (fold("用戶 集群 什麼"), stored_fold("用户 集群 什么")) == ("用户 集群 什么", "用戶 集羣 什幺")

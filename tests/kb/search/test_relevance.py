@@ -38,7 +38,7 @@ def test_the_floors_catch_the_loss_of_synonyms(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("model", "weight", "floor"),
-    [("ranking", "accepted", "all"), ("confidence", "line explained", "answered"), ("confidence", "bias", "silent")],
+    [("ranking", "accepted", "zh-Hant"), ("claim", "margin", "answered"), ("reference", "bias", "silent")],
 )
 def test_the_floors_catch_the_loss_of_a_weight(tmp_path, monkeypatch, model, weight, floor):
     monkeypatch.setitem(fitted(model), weight, 0)

@@ -12,6 +12,7 @@ from kb.accounts.roles import OPERATOR
 from kb.errors import KnowledgeBaseError, TooLarge
 from kb.issues import queries
 from kb.search import words
+from kb.search.retrieval import parse
 
 TEXTS = {
     "memory": "长时间运行后出现内存泄漏。",
@@ -303,7 +304,7 @@ def test_a_dictionary_word_is_searched_whole(site):
 
 def test_a_word_that_a_line_break_splits_is_found(base, load):
     load({"title": "甲", "body": "训练时出现死\n锁。"}, {"title": "乙", "body": "死锁的补丁"})
-    query = base.retriever.find("死锁", {}, 10, False).plan.query([])
+    query = base.retriever.find(parse("死锁"), {}, 10, False).plan.query([])
     assert base.index.live().engine.searcher().count(query) == 2
 
 
