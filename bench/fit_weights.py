@@ -2,8 +2,9 @@
 
     python bench/fit_weights.py DATA VENDORS HOMES
 
-The models are importance, ranking, claim and reference; each depends on those before it. Every weight is pulled toward
-its prior in `priors.py`, which alone decides the signals that these questions don't exercise, and keeps a fifth of it.
+The models are importance, ranking, claim and reference; each depends on those before it.
+Every weight is pulled toward its prior in `priors.py`, and keeps at least a fifth of it.
+The prior alone decides the signals that these questions don't exercise.
 With KB_EMBEDDING_MODEL set, only the weights that concern meaning are fitted.
 """
 

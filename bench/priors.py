@@ -22,12 +22,13 @@ PRIORS: dict[str, dict[str, float]] = {
         "bias": -4, "share of scores": 1.5, "margin": 2, "lead": 0.3, "found": 0.3, "coverage": 0.5,
         "line explained": 2, "explained": 1, "verbatim": 3, "a fix": 1, "unknown to the site": -1,
         "names unmentioned": -0.7, "trigger unmentioned": -0.5, "has the fix": -1.5, "meaning": 1,
-        "closer in meaning": 1,
+        "closer in meaning": 1, "ranked by meaning": -0.5,
     },
     "reference": {
         "bias": -4, "share of scores": 2, "margin": 2, "found": 0.5, "coverage": 1.5, "in one sentence": 1,
         "line explained": 2, "explained": 1, "neighbours": 0.7, "name missed": -2.5, "unknown to the site": -1.5,
         "a report": -0.3, "a specific report": -1, "a general question": 1, "meaning": 1, "closer in meaning": 1,
+        "ranked by meaning": -0.3,
     },
 }
 # fmt: on

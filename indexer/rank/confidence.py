@@ -76,6 +76,9 @@ def evidence(plan: Plan, hits: list[Ranked]) -> dict[str, float]:
         "a specific report": bool(plan.symptoms) * (1 - plan.generality) * (1 - signals["heading explained"]),
         "a general question": plan.generality,
         "closer in meaning": closer,
+        "ranked by meaning": bool(
+            signals["meaning"]
+        ),  # The model widens the margins, which must not pass for certainty.
         **{name: signals[name] for name in _SIGNALS},
     }
 
@@ -112,7 +115,7 @@ def is_confident(plan: Plan, hits: list[Ranked]) -> bool:
     compared = compare(plan, best)
     is_complete = not is_ticket and all(information(one) < _DISTINCTIVE for one in compared.missed)
     if is_claim(plan, hits[0]):
-        if compared.left_out and not is_ticket and _fits_others(plan, best, hits):
+        if best.candidate.group and compared.left_out and not is_ticket and _fits_others(plan, best, hits):
             return False
         least = _COMPLETE_CLAIM if is_complete else _CLAIM
         return likelihood(known, fitted("claim")) >= least and not objection(plan, hits[0])

@@ -17,11 +17,16 @@ def demo(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("number", "status", "quoted"),
-    [(0, "fixed", "bertlarge"), (1, "fixed", "E2107"), (2, "fixed", "記憶體"), (3, "reference", "4 MiB")],
+    [(0, "fixed", "bertlarge"), (1, "fixed", "E2107"), (3, "reference", "4 MiB")],
 )
-def test_each_example_question_is_answered(demo, number, status, quoted):
+def test_the_specific_example_questions_are_answered(demo, number, status, quoted):
     answer = demo.ask(demo.examples()[number]).answer
     assert answer.status == status and quoted in answer.quote
+
+
+def test_the_loosely_worded_example_shows_possible_causes(demo):
+    results = demo.ask(demo.examples()[2])
+    assert results.answer is None and "zstd" in results.candidates[0].title
 
 
 def test_the_bertlarge_answer_links_to_its_row_and_invents_no_cause(demo):

@@ -15,7 +15,7 @@ from kb.search.evaluation import evaluate_file
 
 DATA = Path(__file__).parent / "relevance"
 MRR_FLOORS = {"all": 0.90, "zh-Hans": 0.87, "zh-Hant": 0.91, "en": 0.84}
-FLOORS = MRR_FLOORS | {"answered": 0.78, "right": 0.93, "silent": 0.93}
+FLOORS = MRR_FLOORS | {"answered": 0.74, "right": 0.93, "silent": 0.93}
 
 
 def below_their_floors(home, engine="tantivy"):
