@@ -53,7 +53,9 @@ def test_a_site_of_every_release_opens(site, stored):
         with base.database.read() as connection:
             assert compare_metadata(MigrationContext.configure(connection), metadata) == []
         assert base.search("storeda1x").hits[0].title == "升级会丢数据吗 storedq1x"
-        assert [bool(base.search('"storeds1x"', staff=staff).hits) for staff in (False, True)] == [False, True]
+        visitors, staffs = (base.search('"storeds1x"', staff=staff) for staff in (False, True))
+        assert (visitors.missing_phrases, staffs.missing_phrases) == (["storeds1x"], [])
+        assert ["storeds1x" in repr(results.hits) for results in (visitors, staffs)] == [False, True]
         assert (base.synonyms(), base.dictionary()) == ([["云雀", "百灵"]], ["段索引"])
         assert account_changes.check_password(base, "keeper", "a stored password").role == "admin"
         assert doctor.examine(base.database, base.index, repair=False).healthy
