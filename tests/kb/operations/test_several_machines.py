@@ -193,7 +193,8 @@ def test_questions_rank_as_on_the_default_engine_in_few_round_trips(make_site, r
         for question in [*questions, "brokre 啟動失敗 tls 憑證過期怎麼辦"]:
             relay.paths.clear()
             assert remote.search(question).hits[0].url == local.search(question).hits[0].url
-            assert len(relay.paths) <= 8
+            # Guides, fixes and the fixes of reports are each fetched apart, and the candidates' words are counted once.
+            assert len(relay.paths) <= 12
 
 
 def test_postgresql_takes_what_sqlite_does(postgresql_url, make_site, tmp_path):
