@@ -21,7 +21,7 @@ from pathlib import Path
 
 import numpy as np
 import priors
-from labelled import Question, flat, sites
+from labelled import Question, sites
 from scipy import optimize, sparse
 
 from indexer import weights as stored
@@ -32,6 +32,7 @@ from indexer.rank.matching import match
 from indexer.text.folding import language_of
 from kb import KnowledgeBase
 from kb.documents.passage_rows import visible_passages
+from kb.search.evaluation import flat
 
 FOLDS = 5
 PULL = {"importance": 8.0, "ranking": 1.5, "claim": 1.0, "reference": 1.0}

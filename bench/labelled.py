@@ -1,14 +1,13 @@
 """The labelled questions, and the sites that they are asked of. docs/benchmarks.md describes DATA and VENDORS."""
 
 import json
-import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexer.text.folding import fold
 from kb import KnowledgeBase
+from kb.search.evaluation import flat
 
 OWN = Path(__file__).parent / "questions"
 FORMS = ("question", "ticket")
@@ -30,10 +29,6 @@ class Question:
 
     def is_answered_by(self, title: str, flat_passage: str) -> bool:
         return title == self.title or any(key in flat_passage for key in self.keys)
-
-
-def flat(*texts: str) -> str:
-    return re.sub(r"[\W_]+", "", fold(" ".join(texts)).lower())
 
 
 def sites(data: Path, vendors: Path, homes: Path) -> Iterator[tuple[KnowledgeBase, list[Question]]]:

@@ -9,8 +9,9 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from labelled import Question, flat, sites
+from labelled import Question, sites
 
+from kb.search.evaluation import flat
 from kb.views import Answer, Hit, Results
 
 

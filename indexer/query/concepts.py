@@ -42,7 +42,6 @@ class Concept:
     weight: float = 0.0
     parts: list[tuple["Concept", float]] = field(default_factory=list)  # each with its share of the weight
     is_name: bool = False  # True for a Latin word that no dictionary has, such as a product, function or code.
-    is_term: bool = False  # True if the lexicon has it.
     is_symptom: bool = False
     kind: Symptom | None = None  # Set if the concept is a whole kind of symptom, rather than words that were typed.
     component: str | None = None  # Its name as a product or component, if the site has such a one.
@@ -78,7 +77,7 @@ class ConceptBuilder:
             self._add_parts(concept, piece)
             if not concept.parts and not self.occurs(concept.variants):
                 concept.variants += self._respellings(piece, concept.is_name)
-            concept.is_term, concept.is_symptom = self.vocabulary.is_term(key), bool(symptoms.described_in(key))
+            concept.is_symptom = bool(symptoms.described_in(key))
             concept.component = name if self.site.is_component(name := components.name_of(piece.text)) else None
         self._weigh(concept)
         if len(self._made) > 20_000:

@@ -44,7 +44,7 @@ _FRAME = re.compile(
     re.VERBOSE,
 )
 _JSON = re.compile(r'[{,]\s*"[^"]{1,60}"\s*:|="|\["')
-_HAN = re.compile("[\u4e00-\u9fff]")
+CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 def is_pasted(text: str) -> bool:
@@ -68,7 +68,7 @@ def telling_lines(lines: list[str]) -> dict[int, tuple[str, bool]]:
         if frame := _FRAME.match(line):
             frames[n] = " ".join(re.findall(r"\w+", frame[frame.lastgroup])[-2:]) if frame.lastgroup else ""
             is_inverted |= bool(frame["python"])  # Python prints the top of the stack last.
-        elif _MESSAGE.search(line) or _ROUTINE.search(line) or (_VOLATILE.search(line) and not _HAN.search(line)):
+        elif _MESSAGE.search(line) or _ROUTINE.search(line) or (_VOLATILE.search(line) and not CHINESE.search(line)):
             messages[n] = without_circumstances(line).strip()[:_MAX_LINE]
     top = [n for n in sorted(frames, reverse=is_inverted) if frames[n]][:_MAX_FRAMES]
     kept = _near_faults(messages, is_all=len(messages) == len(lines))

@@ -37,7 +37,6 @@ _LABELS = {
     Role.STORY: wording.STORY_LABEL,
 }
 _CLAUSE = re.compile(r"(?:\([^()]{0,80}\)|[^，。；！？,.;!?]|[,.;!?](?! |$))+.?")
-_HAN = re.compile("[\u4e00-\u9fff]")
 # When a ticket is too long, parts are kept in this order.
 _WORTH = [Role.TITLE, Role.STORY, Role.ERROR, Role.FRAME, Role.CODE, Role.CONTRAST, Role.SETUP]
 
@@ -76,7 +75,9 @@ def _parts(ticket: str) -> Iterator[Part]:
         if n in in_log:
             text, is_frame = in_log[n]
             found = [(text, Role.FRAME if is_frame else Role.ERROR)] if text else []
-        elif under is Role.CODE or (wording.CODE.search(text[:_MAX_LINE].rstrip()) and len(_HAN.findall(text)) < 5):
+        elif under is Role.CODE or (
+            wording.CODE.search(text[:_MAX_LINE].rstrip()) and len(pasted_logs.CHINESE.findall(text)) < 5
+        ):
             found = [(text[:_MAX_LINE], Role.CODE)]
         else:
             text = _blanked(pasted_logs.without_circumstances(text[:_MAX_LINE])).strip()
@@ -106,7 +107,7 @@ def _lines(ticket: str) -> Iterator[tuple[str, Role]]:
 def _form_heading(line: str) -> tuple[Role, str] | None:
     """If the line opens with a heading of a form, return the role that it gives, and the rest of the line."""
     label = wording.LABEL.match(fold(line[:200]))
-    name = (label["inside"] or label["before"]).strip() if label else ""
+    name = wording.name_in(label)
     role = next((role for role, pattern in _LABELS.items() if pattern.fullmatch(name)), None)
     return (role, line[label.end() :]) if label and role else None
 

@@ -51,10 +51,14 @@ def _subject(hit: Ranked) -> object:
     return one.issue or one.group or (one.document, one.section)
 
 
+def _rivals(best: Ranked, hits: list[Ranked]) -> list[Ranked]:
+    return [hit for hit in hits[1:10] if _subject(hit) != _subject(best)]
+
+
 def evidence(plan: Plan, hits: list[Ranked]) -> dict[str, float]:
     best = hits[0].report or hits[0]
     signals, found = best.signals, best.found
-    rivals = [hit for hit in hits[1:10] if _subject(hit) != _subject(best)]
+    rivals = _rivals(best, hits)
     odds_against = sum(math.exp(min(hit.score - best.score, 30)) for hit in rivals)
     informative = np.array(list(map(information, plan.concepts)))
     unknown = np.array([not concept.variants for concept in plan.concepts])
@@ -76,9 +80,8 @@ def evidence(plan: Plan, hits: list[Ranked]) -> dict[str, float]:
         "a specific report": bool(plan.symptoms) * (1 - plan.generality) * (1 - signals["heading explained"]),
         "a general question": plan.generality,
         "closer in meaning": closer,
-        "ranked by meaning": bool(
-            signals["meaning"]
-        ),  # The model widens the margins, which must not pass for certainty.
+        # The model widens the margins, which must not pass for certainty.
+        "ranked by meaning": bool(signals["meaning"]),
         **{name: signals[name] for name in _SIGNALS},
     }
 
@@ -115,7 +118,7 @@ def is_confident(plan: Plan, hits: list[Ranked]) -> bool:
     compared = compare(plan, best)
     is_complete = not is_ticket and all(information(one) < _DISTINCTIVE for one in compared.missed)
     if is_claim(plan, hits[0]):
-        if best.candidate.group and compared.left_out and not is_ticket and _fits_others(plan, best, hits):
+        if best.candidate.group and compared.left_out and not is_ticket and _fits_others(best, hits):
             return False
         least = _COMPLETE_CLAIM if is_complete else _CLAIM
         return likelihood(known, fitted("claim")) >= least and not objection(plan, hits[0])
@@ -125,9 +128,9 @@ def is_confident(plan: Plan, hits: list[Ranked]) -> bool:
     return likelihood(known, fitted("reference")) >= (_REFERENCE_FOR_A_REPORT if is_report else _REFERENCE)
 
 
-def _fits_others(plan: Plan, best: Ranked, hits: list[Ranked]) -> bool:
+def _fits_others(best: Ranked, hits: list[Ranked]) -> bool:
     """Say whether another fix has all that the best one has of the question, so that only its brevity put it first."""
-    rivals = [hit for hit in hits[1:10] if _subject(hit) != _subject(best) and hit.candidate.traits & Trait.FIX.value]
+    rivals = [hit for hit in _rivals(best, hits) if hit.candidate.traits & Trait.FIX.value]
     return any(np.all(hit.found >= best.found - _SAME_MATCH) for hit in rivals)
 
 
@@ -150,9 +153,9 @@ def possible_causes(plan: Plan, hits: list[Ranked]) -> list[Ranked]:
 
 
 def _could_explain(plan: Plan, hit: Ranked) -> bool:
-    compared = compare(plan, hit)
-    agreements = len(compared.shared) + bool(compared.components) + bool(compared.symptoms & compared.reported)
     if hit.signal("other product"):
         return False
+    compared = compare(plan, hit)
+    agreements = len(compared.shared) + bool(compared.components) + bool(compared.symptoms & compared.reported)
     # Any ticket shares one word with something, so it takes two. A short question may have only one to share.
     return agreements >= 2 if plan.request.is_ticket else agreements >= 1 and hit.signal("coverage") >= _CAUSE_COVERAGE

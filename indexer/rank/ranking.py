@@ -73,8 +73,8 @@ class Window:
         self.found, self.candidates = found, (candidates := [one.candidate for one in found])
         self.matches = matches = match(plan, candidates)
         self.statements = statements.read(plan, candidates, matches)
-        self.cosines = meaning.cosines([one.id for one in candidates]) if meaning else np.full(len(found), np.nan)
-        known = self.cosines[~np.isnan(self.cosines)]
+        cosines = meaning.cosines([one.id for one in candidates]) if meaning else np.full(len(found), np.nan)
+        known = cosines[~np.isnan(cosines)]
         engine = np.array([one.score for one in found]) / (max(one.score for one in found) or 1)
         self.signals = {
             "engine": engine,
@@ -84,7 +84,7 @@ class Window:
             **signals.kind_signals(plan, candidates, matches),
             **signals.subject_signals(plan, candidates, matches, engine),
             **release_signals(plan.version, _fixed_in(found)),
-            "meaning": np.nan_to_num(self.cosines - (known.mean() if len(known) else 0)),
+            "meaning": np.nan_to_num(cosines - (known.mean() if len(known) else 0)),
         }
 
     def ranked(self, weights: Mapping[str, float]) -> list[Ranked]:

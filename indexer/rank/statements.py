@@ -44,8 +44,9 @@ class Statements:
     said: Floats  # candidate × column: the weight of the words that the asker mentions
     unsaid: Floats
     symptoms: Ints
-    sentences: Ints  # the number of each one's best row
-    left_out: list[dict[str, float]]  # for each candidate, the weight of each word of that row that the asker lacks
+    left_out: list[
+        dict[str, float]
+    ]  # for each candidate, the weight of each word of its best sentence that the asker lacks
 
     def explained(self, column: int) -> Floats:
         """The share that the asker mentions. It stays low for a statement that says too little to judge."""
@@ -68,11 +69,11 @@ def _statement(row: bytes, is_heading: bool) -> Statement:
 
 def read(plan: Plan, candidates: list[Candidate], matches: Matches) -> Statements:
     by_row = (matches.strength @ plan.weights).tolist()
-    sentences, stated, owners = [], [], []
+    stated, owners = [], []
     for n, (one, first) in enumerate(zip(candidates, matches.first_rows.tolist(), strict=True)):
         rows, body = one.rows.split(b"\n"), by_row[first + BODY : first + len(one.lengths)]
-        sentences.append(BODY + body.index(max(body)))
-        own = [_statement(rows[sentences[-1]], False), *([] if one.group else [_statement(rows[HEADING], True)])]
+        best = rows[BODY + body.index(max(body))]
+        own = [_statement(best, False), *([] if one.group else [_statement(rows[HEADING], True)])]
         stated += own
         owners += [n] * len(own)
     words = [word for statement in stated for word in statement.words]
@@ -88,7 +89,7 @@ def read(plan: Plan, candidates: list[Candidate], matches: Matches) -> Statement
     left_out: list[dict[str, float]] = [{} for _ in candidates]
     for at in np.flatnonzero((shares < _SHARES_CHARACTERS) * weights * places[:, ANY]).tolist():
         left_out[owner[at]][words[at]] = weight_of[words[at]]
-    return Statements(said, unsaid, kinds, np.array(sentences), left_out)
+    return Statements(said, unsaid, kinds, left_out)
 
 
 def _mentioned(plan: Plan, words: set[str]) -> dict[str, float]:

@@ -82,8 +82,12 @@ MACHINES = _any_of(
 )
 
 
+def name_in(label: re.Match[str] | None) -> str:
+    """Return the heading's own words in a match of `LABEL`."""
+    return (label["inside"] or label["before"]).strip() if label else ""
+
+
 def is_form_heading(heading: str) -> bool:
     """Say whether a heading, such as "Steps to reproduce", could stand in any report."""
-    label = LABEL.fullmatch(heading)
-    name = (label["inside"] or label["before"]).strip() if label else ""
+    name = name_in(LABEL.fullmatch(heading))
     return any(kind.fullmatch(name) for kind in (TITLE_LABEL, EXPECTATION_LABEL, SETUP_LABEL, STORY_LABEL))

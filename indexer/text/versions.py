@@ -18,6 +18,11 @@ def parsed(version: str) -> Version | None:
         return None
 
 
+def as_stated(version: str | None) -> str:
+    """Tidy a version that someone typed: " v7.1.2" is 7.1.2."""
+    return (version or "").strip().lstrip("vV")[:40]
+
+
 def version_order(version: str) -> tuple[Version, str]:
     return parsed(version) or Version("0"), version
 

@@ -66,7 +66,7 @@ def compose(
     connection: Connection, row: Row, quote: str, language: Language, version: str | None, staff: bool
 ) -> Answer:
     """Build the answer for a passage, with the facts of its known issue if it mentions one."""
-    status, version = status_of(row), (version or "").strip().lstrip("vV")[:40]
+    status, version = status_of(row), versions.as_stated(version)
     result = Answer(
         "",
         language,

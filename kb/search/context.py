@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from indexer.text.folding import language_of
+from indexer.text.versions import as_stated
 from kb.context import Context
 from kb.documents.facet_counts import Filters, check_facets
 from kb.errors import TooLarge, Unavailable
@@ -56,7 +57,7 @@ class SearchContext(Context):
         from kb.search import hits, outcomes, retrieval
 
         request = retrieval.parse(query)
-        request.version = (version or "").strip().lstrip("vV")[:40] or request.version
+        request.version = as_stated(version) or request.version
         request.component = component
         found = self._find(request, filters, limit, offset, staff)
         with self.database.read() as connection:

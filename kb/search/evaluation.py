@@ -37,10 +37,13 @@ class Scores:
     misses: list[Miss]
 
 
+def flat(*texts: str) -> str:
+    """Join the texts without their letter case, Chinese script, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", fold(" ".join(texts)).lower())
+
+
 def holds(key: str, *texts: str) -> bool:
-    """Whether the texts contain `key`, ignoring letter case, Chinese script, spacing and punctuation."""
-    key, text = (re.sub(r"[\W_]+", "", fold(one).lower()) for one in (key, " ".join(texts)))
-    return key in text
+    return flat(key) in flat(*texts)
 
 
 def read_questions(path: Path) -> list[Question]:
